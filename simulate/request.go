@@ -26,6 +26,11 @@ type Request struct {
 	// OutputSchema, if set, is what the answer must parse as: a JSON Schema,
 	// or any other JSON value to ask only that the answer is a JSON object.
 	OutputSchema json.RawMessage
+	// Tools is the JSON of the tool definitions that the recording shows being
+	// sent with each call. Routing does not read it; it counts as input.
+	Tools string
+	// Time is when the request was made. It is zero if the recording does not say.
+	Time time.Time
 	// Lost is nil unless the recording left part of the request out.
 	Lost *Loss
 	// Recorded is nil unless the recording shows what happened next.
@@ -131,9 +136,14 @@ type Usage struct {
 	// Input includes CachedInput and CacheWrite; Output includes reasoning.
 	Input, Output           int
 	CachedInput, CacheWrite int
+	// CacheWriteHour is the part of CacheWrite that is kept for an hour.
+	CacheWriteHour int
+	// Reasoning is the part of Output that was spent on thinking.
+	Reasoning int
 }
 
 // Recording is what really happened to a request. Any part may be missing.
+// Reply, FinishReason and Usage are those of its first call; Rounds has the rest.
 type Recording struct {
 	// Reply is the answer that was given; its Role is empty if none was recorded.
 	Reply        Message
@@ -148,6 +158,26 @@ type Recording struct {
 	Events []Event
 	// FinalModel is the chat model that answered, by its name in the plan.
 	FinalModel string
+	// Free marks a reply that a gateway served from its own cache.
+	Free bool
+	// Rounds are the calls that followed tool results, in order.
+	Rounds []Round
+}
+
+// Round is a recorded call that continues a request after its tools have run.
+type Round struct {
+	// Added is what this call was sent beyond the call before it: that call's
+	// reply, then the tools' results.
+	Added []Message
+	// Reply's Role is empty if none was recorded.
+	Reply        Message
+	FinishReason string
+	// Usage is nil if the recording lacks the call's tokens.
+	Usage   *Usage
+	Time    time.Time
+	Latency time.Duration
+	// Free marks a reply that a gateway served from its own cache.
+	Free bool
 }
 
 // Rejection returns the logged hop away from a model, or nil, and the tokens of
