@@ -45,6 +45,12 @@ type Record struct {
 	Requests          []simulate.Request
 	// Fields holds the values of Options.Fields as text; "" where one is absent.
 	Fields []string
+	// Merged counts the further copies of this record's calls that the input
+	// holds: logged twice, or repeated by a wrapper. They make no records.
+	Merged int
+	// Caveat is empty, or a sentence that says how figures that include this
+	// record may be wrong, in words that all such records share.
+	Caveat string
 	// Skipped says why a readable record holds nothing to route, in words that
 	// all such records share.
 	Skipped string
