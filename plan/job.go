@@ -65,6 +65,7 @@ func Parse(sources ...Source) *Job {
 		}
 	}
 	for _, agent := range job.Agents {
+		agent.job = job
 		for _, resource := range agent.Resources {
 			if resource.Type == ModelRouter {
 				agent.Routers = append(agent.Routers, decodeRouter(agent, resource))

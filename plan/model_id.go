@@ -4,26 +4,41 @@ import "cmp"
 
 // ModelID returns the provider's id of a model, such as "gpt-4o": the setup's,
 // else its connection's, else the default of Flink's class. It is empty if the
-// plan does not say.
+// plan does not say. The defaults are those of the agent's default profile.
 func (a *Agent) ModelID(model *Resource) string {
+	if id := a.declaredModelID(model); id != "" || model.Type != ChatModel {
+		return id
+	}
+	return a.defaultProfile().defaultModelID(model.Provider)
+}
+
+// ModelID is Agent.ModelID with this profile's defaults.
+func (p Profile) ModelID(agent *Agent, model *Resource) string {
+	if id := agent.declaredModelID(model); id != "" || model.Type != ChatModel {
+		return id
+	}
+	return p.defaultModelID(model.Provider)
+}
+
+func (a *Agent) declaredModelID(model *Resource) string {
 	if id := model.Args.Get("model").Str(); id != "" || model.Type != ChatModel {
 		return id
 	}
-	var inherited string
-	if connection := a.Resource(ChatModelConnection, model.Args.Get("connection").Str()); connection != nil {
-		inherited = connection.Args.Get("model").Str()
+	connection := a.Resource(ChatModelConnection, model.Args.Get("connection").Str())
+	if connection == nil {
+		return ""
 	}
-	return cmp.Or(inherited, defaultModelID(model.Provider))
+	return connection.Args.Get("model").Str()
 }
 
-func defaultModelID(provider string) string {
+func (p Profile) defaultModelID(provider string) string {
 	switch provider {
 	case "openai", "openai_completions":
 		return "gpt-4o-mini"
 	case "openai_responses":
 		return "gpt-4o"
 	case "anthropic":
-		return "claude-sonnet-4-6"
+		return cmp.Or(p.DefaultAnthropicModel, newest.DefaultAnthropicModel)
 	case "gemini":
 		return "gemini-3.1-pro-preview"
 	case "dashscope":

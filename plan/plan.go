@@ -39,6 +39,9 @@ type Agent struct {
 	Bare bool
 	// SharedOnly marks the agent that holds the shared resources of a job that declares no agent.
 	SharedOnly bool
+
+	// job is nil for an agent that Parse did not make.
+	job *Job
 }
 
 // Resource finds a resource as a running job does: the agent's own first, then

@@ -2,11 +2,14 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"routerctl/internal/flink"
 )
 
 // Profile is the behaviour of one version of Flink Agents, a field for each
-// difference. Get one from ProfileNamed or ProfileFor.
+// difference. Get one from ProfileNamed or Job.DefaultProfile.
 type Profile struct {
 	Name string
 	// FailurePolicy: error-handling-strategy decides whether calls are retried
@@ -32,36 +35,124 @@ type Profile struct {
 	PythonMCPInJava bool
 	// ReservesSubagentTools: no tool's name may start with _subagent_.
 	ReservesSubagentTools bool
+
+	// Unreleased: the behaviour is newer than any release.
+	Unreleased bool
+	// RoutersNeedLoader: Flink refuses model_routers in an agent file, so a job
+	// loads such a file with the class that routerctl loader prints.
+	RoutersNeedLoader bool
+	// JavaRoutersOnly: a Python router is refused.
+	JavaRoutersOnly bool
+	// KnownNamesOnly: an agent file's keys and aliases are those of one release.
+	// It refuses listen_to, and what HasSection and Aliases leave out.
+	KnownNamesOnly bool
+	// PythonRefusesUnknownArguments: a Python chat connection or setup fails on an unknown argument.
+	PythonRefusesUnknownArguments bool
+	// DescriptorLanguage: Flink writes a descriptor's language, and requires it. Else it refuses one.
+	DescriptorLanguage bool
+	// RouterInAPI: a compiled plan names the Java router class of Flink's API, not of its plan module.
+	RouterInAPI bool
+	// RetryWaitInSeconds: routerctl's response events have total_retry_wait_sec, not _ms.
+	RetryWaitInSeconds bool
+	// RoutingBlockWithoutEscalation: their model_routing has no keys about escalation.
+	RoutingBlockWithoutEscalation bool
+	// DefaultAnthropicModel serves an Anthropic setup that names no model.
+	DefaultAnthropicModel string
 }
 
 var (
-	pr1042 = Profile{Name: "pr1042", FailurePolicy: true, DefaultMaxRetries: 3, WrapsContextCap: true}
+	pr1042 = Profile{
+		Name:                  "pr1042",
+		FailurePolicy:         true,
+		DefaultMaxRetries:     3,
+		WrapsContextCap:       true,
+		RouterInAPI:           true,
+		DefaultAnthropicModel: "claude-sonnet-4-20250514",
+	}
+	release04 = Profile{
+		Name:                          "0.4",
+		NonCandidateAbstains:          true,
+		ChecksFinishReason:            true,
+		ContentBlocks:                 true,
+		PythonMCPInJava:               true,
+		ReservesSubagentTools:         true,
+		RoutersNeedLoader:             true,
+		JavaRoutersOnly:               true,
+		KnownNamesOnly:                true,
+		PythonRefusesUnknownArguments: true,
+		DescriptorLanguage:            true,
+		RouterInAPI:                   true,
+		RetryWaitInSeconds:            true,
+		RoutingBlockWithoutEscalation: true,
+		DefaultAnthropicModel:         "claude-sonnet-4-6",
+	}
 	newest = Profile{
-		Name: "2026-12", NonCandidateAbstains: true, ChecksFinishReason: true, ContentBlocks: true,
-		FallbackNamesLatestFailure: true, DecisionModels: true, Escalation: true, PythonMCPInJava: true, ReservesSubagentTools: true,
+		Name:                       "2026-12",
+		NonCandidateAbstains:       true,
+		ChecksFinishReason:         true,
+		ContentBlocks:              true,
+		FallbackNamesLatestFailure: true,
+		DecisionModels:             true,
+		Escalation:                 true,
+		PythonMCPInJava:            true,
+		ReservesSubagentTools:      true,
+		Unreleased:                 true,
+		DescriptorLanguage:         true,
+		DefaultAnthropicModel:      "claude-sonnet-4-6",
 	}
 )
 
 // ProfileNames lists the profiles, oldest first.
-func ProfileNames() []string { return []string{pr1042.Name, newest.Name} }
+func ProfileNames() []string { return []string{pr1042.Name, release04.Name, newest.Name} }
 
-// ProfileNamed returns the profile of that name.
+// ProfileNamed returns the profile of that name. 0.4.0 is a name of 0.4.
 func ProfileNamed(name string) (Profile, error) {
-	for _, profile := range []Profile{pr1042, newest} {
+	if name == "0.4.0" {
+		return release04, nil
+	}
+	for _, profile := range []Profile{pr1042, release04, newest} {
 		if strings.EqualFold(name, profile.Name) {
 			return profile, nil
 		}
 	}
-	return Profile{}, fmt.Errorf("unknown Flink profile %q: use %s", name, strings.Join(ProfileNames(), " or "))
+	names := strings.Join(ProfileNames(), ", ")
+	return Profile{}, fmt.Errorf("unknown Flink profile %q: use one of %s", name, names)
 }
 
-// ProfileFor returns the default profile for jobs with these options: the
-// newest, unless one sets error-handling-strategy, which only pr1042 has.
-func ProfileFor(options ...map[string]string) Profile {
-	for _, set := range options {
-		if _, ok := set["error-handling-strategy"]; ok {
-			return pr1042
-		}
+// LatestRelease returns the profile of the newest released Flink Agents.
+func LatestRelease() Profile { return release04 }
+
+// Label names the profile in text for people, such as "2026-12 (unreleased)".
+func (p Profile) Label() string {
+	if p.Unreleased {
+		return p.Name + " (unreleased)"
 	}
-	return newest
+	return p.Name
+}
+
+// JavaRouterClass returns the class of a Java router in a compiled plan.
+func (p Profile) JavaRouterClass() string {
+	if p.RouterInAPI {
+		return flink.APIRouter
+	}
+	return flink.JavaRouter
+}
+
+// HasSection reports whether an agent file may have the section, such as "prompts".
+// For model_routers see RoutersNeedLoader too.
+func (p Profile) HasSection(key string) bool {
+	section := flink.SectionNamed(key)
+	if section == nil {
+		return key == "actions"
+	}
+	return !section.Recent || !p.KnownNamesOnly
+}
+
+// Aliases lists the short names that an agent file may give as the class of a provider.
+func (p Profile) Aliases(kind ResourceType, language Language) []string {
+	aliases := flink.Aliases(string(kind), string(language))
+	if p.KnownNamesOnly {
+		return slices.DeleteFunc(aliases, flink.OutsideRelease)
+	}
+	return aliases
 }

@@ -291,5 +291,6 @@ func texts(value any) []string {
 			all = append(all, fmt.Sprint(item))
 		}
 	}
-	return all
+	// A number and its text, such as 0.4 and "0.4", are one choice to a reader.
+	return slices.Compact(all)
 }

@@ -60,8 +60,10 @@ func New(router *plan.Router, options Options) (*Simulator, error) {
 	settings := map[string]string{}
 	maps.Copy(settings, router.Agent.Options)
 	maps.Copy(settings, options.Set)
-	options.Profile = cmp.Or(options.Profile, plan.ProfileFor(settings))
-	options.JDK = cmp.Or(options.JDK, 17)
+	if options.Profile.Name == "" {
+		options.Profile = router.DefaultProfile(options.Set)
+	}
+	options.JDK = cmp.Or(options.JDK, plan.DefaultJDK)
 	if err := check(router, options); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"routerctl/internal/price"
+	"routerctl/plan"
 	"routerctl/simulate/fake"
 )
 
@@ -26,6 +27,8 @@ type Config struct {
 	Jobs  [][]string `yaml:"jobs"`
 	Flink string     `yaml:"flink"`
 	JDK   int        `yaml:"jdk"`
+	// Loader says that the job loads its agent files with the class that routerctl loader prints.
+	Loader bool `yaml:"loader"`
 	// Options are Flink's job options, as for --set.
 	Options map[string]string `yaml:"options"`
 	// Checks gives a check's code the level off, note, warning or error.
@@ -97,8 +100,17 @@ func Find() (*Config, error) {
 // Load reads a configuration file.
 func Load(path string) (*Config, error) {
 	config := &Config{Path: path}
-	if _, err := ReadDocument(path, "config", config); err != nil {
+	document, err := ReadDocument(path, "config", config)
+	if err != nil {
 		return nil, err
+	}
+	if config.Flink != "" {
+		// YAML has many spellings of the number 0.4.
+		profile, err := plan.ProfileNamed(document.Get("flink").Text)
+		if err != nil {
+			return nil, err
+		}
+		config.Flink = profile.Name
 	}
 	return config, nil
 }

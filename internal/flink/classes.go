@@ -11,11 +11,13 @@ const (
 	PythonRouter = "flink_agents.plan.routing.model_router.ModelRouter"
 )
 
+// APIRouter is the Java router class of pull request 1042 and of release 0.4.
+const APIRouter = "org.apache.flink.agents.api.chat.model.routing.ModelRouter"
+
 // IsRouterClass reports whether a class name or alias is a spelling of Flink's router.
 func IsRouterClass(class string) bool {
 	return slices.Contains([]string{
-		"router", JavaRouter, PythonRouter, "DECIDE_IN_RUNTIME_ModelRouter",
-		"org.apache.flink.agents.api.chat.model.routing.ModelRouter",
+		"router", JavaRouter, PythonRouter, APIRouter, "DECIDE_IN_RUNTIME_ModelRouter",
 		"flink_agents.api.chat_models.routing.ModelRouter",
 	}, class)
 }
@@ -99,3 +101,7 @@ func Aliases(resourceType, language string) []string {
 	}
 	return aliases
 }
+
+// OutsideRelease reports whether release 0.4 lacks an alias: tongyi became dashscope
+// before it, and its docs do not have pgvector.
+func OutsideRelease(alias string) bool { return alias == "tongyi" || alias == "pgvector" }

@@ -59,3 +59,6 @@ var RouterArguments = []string{
 	"strategy_type", "strategy_args", "strategy_executor_class",
 	"escalation_tiers", "escalation_max", "escalation_signals",
 }
+
+// EscalationArguments lists those of RouterArguments that only a Flink with escalation reads.
+var EscalationArguments = []string{"escalation_tiers", "escalation_max", "escalation_signals"}
