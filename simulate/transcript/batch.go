@@ -40,6 +40,8 @@ type file struct {
 	// alone is true when there is no other input that Options.TextField could be meant for.
 	alone  bool
 	decode func(*decoder, piece) error
+	// format is empty for JSON, where each record has its own.
+	format string
 	// calls is set for a log of model calls. There one piece can hold many
 	// records, so they are numbered after decoding.
 	calls *callCount

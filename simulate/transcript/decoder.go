@@ -23,6 +23,9 @@ type decoder struct {
 	line int
 	// drafts are the messages of the record being decoded.
 	drafts []draft
+	// format and others are for the record being decoded.
+	format string
+	others []Field
 	// traceLog is true in Flink's Trace Log, whose settings differ from the Event Log's.
 	traceLog bool
 	// found is set by the trial that checks a file for Options.Fields.
@@ -41,6 +44,7 @@ type draft struct {
 func (d *decoder) piece(f *file, p piece) {
 	first := len(d.records)
 	d.at, d.line, d.drafts = p, p.line, d.drafts[:0]
+	d.format, d.others = f.format, nil
 	err := p.err
 	if err == nil {
 		err = f.decode(d, p)
@@ -75,6 +79,7 @@ func (d *decoder) mergeFrom(first int) {
 
 func (d *decoder) add(record Record) {
 	record.Line, record.Ordinal, record.OpensConversation = d.line, d.at.ordinal, len(record.Requests) > 0
+	record.Format, record.OtherFields = d.format, d.others
 	d.records, d.drafts = append(d.records, record), d.drafts[:0]
 }
 

@@ -46,6 +46,12 @@ func lookup(v value, path string) value {
 
 // fields returns the values of Options.Fields, each from the first of objects that has it.
 func (d *decoder) fields(objects ...value) []string {
+	if d.OtherFields {
+		d.others = nil
+		for _, object := range objects {
+			d.addOthers("", object, otherFieldDepth)
+		}
+	}
 	if len(d.Fields) == 0 {
 		return nil
 	}
@@ -65,6 +71,33 @@ func (d *decoder) fields(objects ...value) []string {
 		}
 	}
 	return values
+}
+
+// What is deeper, longer or further on than this is no label or score.
+const (
+	otherFieldDepth = 3
+	otherFieldBytes = 200
+	otherFieldCount = 200
+)
+
+func (d *decoder) addOthers(prefix string, object value, depth int) {
+	for key, member := range object.Members() {
+		switch kind := member.Kind(); {
+		case kind == jsonscan.Object && depth > 1:
+			d.addOthers(prefix+key+".", member, depth-1)
+		case kind != jsonscan.Object && kind != jsonscan.Array && len(member.Raw()) <= otherFieldBytes:
+			d.addOther(jsonscan.Valid(prefix+key), member.Text())
+		}
+	}
+}
+
+func (d *decoder) addOther(name, text string) {
+	if text == "" || len(text) > otherFieldBytes || len(d.others) == otherFieldCount {
+		return
+	}
+	if !slices.ContainsFunc(d.others, func(f Field) bool { return f.Name == name }) {
+		d.others = append(d.others, Field{name, text})
+	}
 }
 
 // fieldTrial tracks which of Options.Fields a file has yet to show.

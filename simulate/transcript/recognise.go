@@ -103,7 +103,7 @@ func controls(text string) int {
 }
 
 func (b *fileBatcher) chooseFlink(c *jsonCutter, ahead []piece) {
-	c.inLog = true
+	c.inLog, b.file.format = true, "flink"
 	b.events, b.file.decode = &eventScanner{cutter: c, ahead: ahead}, decodeExchange
 }
 

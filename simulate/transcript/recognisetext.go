@@ -55,6 +55,7 @@ func (b *fileBatcher) chooseText() error {
 		return fmt.Errorf("there is no column %q: the file is plain text, with no header", options.Fields[0])
 	}
 	lines := &table{dialect: dialect{newline: newline, width: 1}, id: -1}
+	b.file.format = "text"
 	b.cutter, b.file.decode = &rowCutter{source: s, dialect: lines.dialect}, lines.decode
 	return nil
 }
@@ -98,7 +99,12 @@ func (b *fileBatcher) chooseTable(newline byte, known bool) (bool, error) {
 		s.line += strings.Count(top, string(newline))
 	}
 	b.cutter, b.file.decode = &rowCutter{s, t.dialect, t.header}, t.decode
+	b.file.format = "csv"
+	if t.separator == "\t" {
+		b.file.format = "tsv"
+	}
 	if options.Format == "langfuse" || options.TextField == "" && t.isLangfuse() {
+		b.file.format = "langfuse"
 		b.file.decode, b.file.calls = t.decodeLangfuse, &callCount{conversations: idSet{}}
 	}
 	return true, nil

@@ -17,6 +17,14 @@ type Options struct {
 	// TextField names the prompt column, or the field of an unfamiliar record
 	// that holds the text or the messages.
 	TextField string
+	// RecordsField names the list of records inside a JSON document.
+	RecordsField string
+	// RoleField and ConversationField are for files in which a record is one
+	// message: they name who speaks, and what groups the messages. The usual
+	// names are recognised without them.
+	RoleField, ConversationField string
+	// OtherFields asks for Record.OtherFields.
+	OtherFields bool
 	// Fields names further columns or fields, such as labels and scores, to
 	// copy into Record.Fields. A dot reaches into a nested object.
 	Fields []string
@@ -36,6 +44,9 @@ type Options struct {
 type Record struct {
 	File string
 	Line int
+	// Format is what the record was read as: one of Formats, or "json" for
+	// other JSON. It may be empty where Err is set.
+	Format string
 	// Input is the file's place among all input files, and Ordinal the
 	// record's place in the file. Both count from 1, are the same in every
 	// shard, and rise from one record to the next.
@@ -51,9 +62,17 @@ type Record struct {
 	// Caveat is empty, or a sentence that says how figures that include this
 	// record may be wrong, in words that all such records share.
 	Caveat string
+	// OtherFields holds the record's short texts, numbers and booleans, each
+	// under a name that Options.Fields accepts, if Options.OtherFields is set.
+	OtherFields []Field
 	// Skipped says why a readable record holds nothing to route, in words that
 	// all such records share.
 	Skipped string
 	// Err says why the record is unreadable, without the file and line.
 	Err error
+}
+
+// Field is a column or field of a record, with its value as text.
+type Field struct {
+	Name, Value string
 }

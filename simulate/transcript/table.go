@@ -214,6 +214,11 @@ func (t *table) decode(d *decoder, row piece) error {
 	for _, i := range t.fields {
 		about.fields = append(about.fields, strings.TrimSpace(cell(i)))
 	}
+	for i := 0; d.OtherFields && i < t.width; i++ {
+		if i != t.prompt {
+			d.addOther(t.header[i], strings.TrimSpace(cell(i)))
+		}
+	}
 	if strings.TrimSpace(prompt) == "" {
 		d.skip(emptyPrompt)
 		return nil
