@@ -12,6 +12,7 @@ import (
 	"routerctl/internal/diff"
 	"routerctl/internal/render"
 	"routerctl/internal/replay"
+	"routerctl/internal/summary"
 	"routerctl/plan"
 	"routerctl/simulate/transcript"
 	"routerctl/validate"
@@ -188,7 +189,7 @@ func (s *session) checkSides(p *diff.Plan, old, new *plan.Job) (err error) {
 // replay routes the transcripts through each router that both sides can run.
 func (f *diffFlags) replay(ctx context.Context, s *session, report *diff.Report) error {
 	replays, requests := 0, 0
-	var first *replay.Summary
+	var first *summary.Summary
 	for _, p := range report.Plans {
 		for _, router := range p.Routers {
 			if !router.Runs {

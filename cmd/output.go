@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"routerctl/internal/render"
-	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
+	"routerctl/internal/summary"
 )
 
 // outputFlags say how a run is shown and judged, for simulate and report alike.
@@ -32,14 +33,14 @@ func (f *outputFlags) add(command *cobra.Command, formats ...string) {
 }
 
 // each returns what writes a decision as it comes, or nil if the format has only a summary.
-func (f *outputFlags) each(stream *render.Stream) func(*replay.Decision) error {
+func (f *outputFlags) each(stream *render.Stream) func(*runfile.Decision) error {
 	write := f.writer(stream)
 	if write == nil || !f.strict && !f.gates.Any() {
 		return write
 	}
 	// A run that is judged goes on when its reader has gone, or it would pass unfinished.
 	gone := false
-	return func(d *replay.Decision) (err error) {
+	return func(d *runfile.Decision) (err error) {
 		if !gone {
 			err = write(d)
 		}
@@ -50,16 +51,16 @@ func (f *outputFlags) each(stream *render.Stream) func(*replay.Decision) error {
 	}
 }
 
-func (f *outputFlags) writer(stream *render.Stream) func(*replay.Decision) error {
+func (f *outputFlags) writer(stream *render.Stream) func(*runfile.Decision) error {
 	switch {
 	case f.format == "jsonl":
-		return func(d *replay.Decision) error { return stream.Line(d) }
+		return func(d *runfile.Decision) error { return stream.Line(d) }
 	case f.format == "events":
 		return stream.Events
 	case f.format != "text" || !f.allRows && !f.replyDiffs:
 		return nil
 	}
-	return func(d *replay.Decision) (err error) {
+	return func(d *runfile.Decision) (err error) {
 		if f.allRows {
 			err = stream.Row(d)
 		}
@@ -71,7 +72,7 @@ func (f *outputFlags) writer(stream *render.Stream) func(*replay.Decision) error
 }
 
 // finish writes the summary and gives the command's outcome.
-func (f *outputFlags) finish(a *app, stream *render.Stream, summary *replay.Summary) error {
+func (f *outputFlags) finish(a *app, stream *render.Stream, summary *summary.Summary) error {
 	a.reportFaults(summary)
 	// One shard of many may well be empty.
 	if summary.Requests == 0 && summary.Run.Shards == 1 && !summary.Partial {
@@ -96,7 +97,7 @@ func (f *outputFlags) finish(a *app, stream *render.Stream, summary *replay.Summ
 	return errNo
 }
 
-func (f *outputFlags) write(a *app, stream *render.Stream, summary *replay.Summary) (err error) {
+func (f *outputFlags) write(a *app, stream *render.Stream, summary *summary.Summary) (err error) {
 	if f.format == "jsonl" {
 		err = stream.Line(&summary.Run)
 	}

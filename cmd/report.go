@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"routerctl/internal/render"
-	"routerctl/internal/replay"
+	"routerctl/internal/summary"
 )
 
 func init() { commands = append(commands, newReport) }
@@ -24,7 +24,7 @@ Given the files of all shards, it gives exactly the summary of a single run.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
 			stream := render.NewStream(a.stdout)
-			summary, err := replay.Merge(paths, a.stdin, output.each(stream))
+			summary, err := summary.OfFiles(paths, a.stdin, output.each(stream))
 			if err != nil {
 				return errors.Join(err, stream.Flush())
 			}

@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"routerctl/internal/render"
-	"routerctl/internal/replay"
+	"routerctl/internal/summary"
 	"routerctl/internal/testenv"
 	"routerctl/plan"
 	"routerctl/schema"
@@ -184,12 +184,12 @@ func TestAShortRunDrawsNoProgress(t *testing.T) {
 func TestStickyKeepsConversationsWithOneIDApart(t *testing.T) {
 	const chat = `{"id": "a", "messages": [{"role": "user", "content": %q}, {"role": "user", "content": "thanks"}]}`
 	first, second := scratchFile(t, "1.jsonl", fmt.Sprintf(chat, "refund")), scratchFile(t, "2.jsonl", fmt.Sprintf(chat, "sql"))
-	var summary replay.Summary
-	if err := json.Unmarshal([]byte(succeed(t, "simulate", fixture("helpdesk.yaml"), first, second, "--sticky", "--format", "json")), &summary); err != nil {
+	var sums summary.Summary
+	if err := json.Unmarshal([]byte(succeed(t, "simulate", fixture("helpdesk.yaml"), first, second, "--sticky", "--format", "json")), &sums); err != nil {
 		t.Fatal(err)
 	}
-	if want := (replay.StickySums{Size: 1024, Hits: 2, Misses: 2, SwitchesWithout: 2}); *summary.Sticky != want || summary.Selected["coder"] != 2 {
-		t.Errorf("got %+v and %v, want %+v and two for coder", *summary.Sticky, summary.Selected, want)
+	if want := (summary.StickySums{Size: 1024, Hits: 2, Misses: 2, SwitchesWithout: 2}); *sums.Sticky != want || sums.Selected["coder"] != 2 {
+		t.Errorf("got %+v and %v, want %+v and two for coder", *sums.Sticky, sums.Selected, want)
 	}
 }
 
@@ -201,13 +201,13 @@ func TestRouteLLMsBaselines(t *testing.T) {
 		"mmlu_marketing.csv":               {234, 216, 217, 227},
 		"mmlu_professional_medicine.csv":   {272, 212, 256, 267},
 	} {
-		var summary replay.Summary
+		var sums summary.Summary
 		output := succeed(t, "simulate", router, testenv.Data(t, "routellm/"+file), "--format", "json",
 			"--score", "strong=gpt-4-1106-preview", "--score", "weak=mistralai/Mixtral-8x7B-Instruct-v0.1")
-		if err := json.Unmarshal([]byte(output), &summary); err != nil {
+		if err := json.Unmarshal([]byte(output), &sums); err != nil {
 			t.Fatal(err)
 		}
-		q, rows := summary.Quality, float64(summary.Requests)
+		q, rows := sums.Quality, float64(sums.Requests)
 		if got := [4]float64{rows, math.Round(q.Always["weak"] * rows), math.Round(q.Always["strong"] * rows), math.Round(q.Oracle * rows)}; got != want {
 			t.Errorf("%s: rows, weak, strong and oracle are %v, want %v", file, got, want)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"routerctl/internal/render"
 	"routerctl/internal/replay"
+	"routerctl/internal/summary"
 	"routerctl/plan"
 	"routerctl/simulate/fake"
 	"routerctl/simulate/transcript"
@@ -39,7 +40,7 @@ func addReadingFlags(command *cobra.Command, reading *transcript.Options) {
 
 // replay routes the transcripts in options.Paths through a router, and through
 // old too if that is set. It fills in the options that the flags and the session decide.
-func (f *trafficFlags) replay(ctx context.Context, s *session, router, old *plan.Router, options replay.Options) (*replay.Summary, error) {
+func (f *trafficFlags) replay(ctx context.Context, s *session, router, old *plan.Router, options replay.Options) (*summary.Summary, error) {
 	userTextOnly := !options.Events && s.prices == nil && !s.usesRealModels() && readsUserTextOnly(router) && (old == nil || readsUserTextOnly(old))
 	side, err := s.side(router, sideOptions{recordedBy: old, userTextOnly: userTextOnly})
 	if err != nil {
@@ -97,7 +98,7 @@ func baseNames(paths []string) (names []string) {
 }
 
 // reportFaults names the unreadable records on standard error.
-func (a *app) reportFaults(summary *replay.Summary) {
+func (a *app) reportFaults(summary *summary.Summary) {
 	for _, fault := range summary.Faults {
 		a.notice("%s:%d: %s", fault.File, fault.Line, fault.Message)
 	}
@@ -107,7 +108,7 @@ func (a *app) reportFaults(summary *replay.Summary) {
 }
 
 // noRequestError explains an input that gave nothing to route.
-func noRequestError(summary *replay.Summary) error {
+func noRequestError(summary *summary.Summary) error {
 	if skipped := summary.SkipCauses(); len(skipped) > 0 {
 		return fmt.Errorf("no request was read: %d skipped (%s)", skipped[0].Requests, skipped[0].Cause)
 	}
@@ -118,7 +119,7 @@ func noRequestError(summary *replay.Summary) error {
 }
 
 // gateFlags turn a summary into an exit code.
-type gateFlags struct{ replay.Gates }
+type gateFlags struct{ summary.Gates }
 
 func (f *gateFlags) add(command *cobra.Command) {
 	shareFlag(command, &f.MaxChanged, "max-changed", "exit 1 if more than this `SHARE` of requests is changed or unknown")
@@ -130,7 +131,7 @@ func (f *gateFlags) add(command *cobra.Command) {
 }
 
 // check says which gates a summary trips, and then returns errNo.
-func (f *gateFlags) check(a *app, summary *replay.Summary) (err error) {
+func (f *gateFlags) check(a *app, summary *summary.Summary) (err error) {
 	for _, reason := range f.Tripped(summary) {
 		a.notice("%s", reason)
 		err = errNo

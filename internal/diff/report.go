@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"routerctl/internal/replay"
+	"routerctl/internal/summary"
 	"routerctl/plan"
 	"routerctl/validate"
 )
@@ -45,7 +45,7 @@ func NewPlan(versions Versions) *Plan {
 }
 
 // Traffic is recorded requests, routed by both sides.
-type Traffic = replay.Summary
+type Traffic = summary.Summary
 
 // Changed reports whether anything differs in meaning. To break or mend a plan does.
 func (p *Plan) Changed() bool {
@@ -81,7 +81,7 @@ func (r *Report) Flink() string {
 // Gate applies gates to each router's traffic. One that cannot be replayed fails
 // them, since what is unknown counts as changed. With spareUntouched a router that
 // did not change passes, or a judge without verdicts would fail every review.
-func (r *Report) Gate(gates replay.Gates, spareUntouched bool) {
+func (r *Report) Gate(gates summary.Gates, spareUntouched bool) {
 	spareUntouched = spareUntouched && r.requests() > 0
 	for _, router := range r.Routers() {
 		var reasons []string

@@ -20,7 +20,7 @@ import (
 	"routerctl/internal/config"
 	"routerctl/internal/journal"
 	"routerctl/internal/live"
-	"routerctl/internal/replay"
+	"routerctl/internal/summary"
 	"routerctl/internal/testenv"
 	"routerctl/simulate"
 )
@@ -141,8 +141,8 @@ func TestAccuracyOfSimilarityOnCLINC150(t *testing.T) {
 	}
 }
 
-func apgr(trials []replay.Trial) float64 {
-	return *replay.SweepThreshold(slices.Clone(trials), nil).APGR
+func apgr(trials []summary.Trial) float64 {
+	return *summary.SweepThreshold(slices.Clone(trials), nil).APGR
 }
 
 func TestAccuracyOfLearnedOnGSM8K(t *testing.T) {
@@ -173,7 +173,7 @@ func TestAccuracyOfLearnedOnGSM8K(t *testing.T) {
 		t.Fatalf("%d rows are left, want the paper's 1307", len(rows))
 	}
 	embed := realModel(t, texts)
-	var outcomes []replay.Trial
+	var outcomes []summary.Trial
 	for fold := range folds {
 		training := [][]string{{"prompt", "weak", "strong"}}
 		for i, row := range rows {
@@ -185,7 +185,7 @@ func TestAccuracyOfLearnedOnGSM8K(t *testing.T) {
 		for i := fold; i < len(rows); i += folds {
 			decision, err := executor.Route(t.Context(), asking(rows[i][0]))
 			check(t, err)
-			o := replay.Trial{Need: *decision.Score}
+			o := summary.Trial{Need: *decision.Score}
 			o.Weak, _ = parseOutcome(rows[i][1])
 			o.Strong, _ = parseOutcome(rows[i][2])
 			outcomes = append(outcomes, o)
@@ -195,7 +195,7 @@ func TestAccuracyOfLearnedOnGSM8K(t *testing.T) {
 	var resampled []float64
 	var chance float64
 	for range 1000 {
-		sample, shuffled := make([]replay.Trial, len(outcomes)), slices.Clone(outcomes)
+		sample, shuffled := make([]summary.Trial, len(outcomes)), slices.Clone(outcomes)
 		for i := range sample {
 			sample[i], shuffled[i].Need = outcomes[random.IntN(len(outcomes))], random.Float64()
 		}

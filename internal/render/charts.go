@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
+	"routerctl/internal/summary"
 	"routerctl/simulate"
 )
 
@@ -16,8 +17,8 @@ import (
 const palette = 8
 
 // colorOf returns a model's colour class, and a grey one for what is no candidate.
-func colorOf(summary *replay.Summary, model string) string {
-	if i := slices.Index(summary.Run.Candidates, model); i >= 0 {
+func colorOf(s *summary.Summary, model string) string {
+	if i := slices.Index(s.Run.Candidates, model); i >= 0 {
 		return fmt.Sprintf("c%d", i%palette)
 	}
 	return "none"
@@ -48,14 +49,14 @@ type flowLink struct {
 	requests int
 }
 
-func flowOf(summary *replay.Summary) (chart flowChart) {
+func flowOf(s *summary.Summary) (chart flowChart) {
 	var links []flowLink
-	for _, flow := range summary.Flows {
+	for _, flow := range s.Flows {
 		selected, final := string(flow.SelectedModel), string(flow.FinalModel)
 		stops := [3]*flowNode{
-			chart.node(summary, 0, decidedBy(summary, flow.Path), selected),
-			chart.node(summary, 1, cmp.Or(selected, "(no model)"), selected),
-			chart.node(summary, 2, cmp.Or(final, "("+string(flow.Status)+")"), final),
+			chart.node(s, 0, decidedBy(s, flow.Path), selected),
+			chart.node(s, 1, cmp.Or(selected, "(no model)"), selected),
+			chart.node(s, 2, cmp.Or(final, "("+string(flow.Status)+")"), final),
 		}
 		for i, stop := range stops {
 			if stop.requests += flow.Requests; i == 0 {
@@ -69,7 +70,7 @@ func flowOf(summary *replay.Summary) (chart flowChart) {
 		}
 	}
 	const fullHeight, labelHeight, gap = 260.0, 24.0, 10.0
-	scale := fullHeight / float64(max(1, summary.Requests))
+	scale := fullHeight / float64(max(1, s.Requests))
 	slices.SortStableFunc(chart.Nodes, func(a, b *flowNode) int { return cmp.Compare(a.rank, b.rank) })
 	var bottom [3]float64
 	for _, node := range chart.Nodes {
@@ -88,10 +89,10 @@ func flowOf(summary *replay.Summary) (chart flowChart) {
 	return chart
 }
 
-func (c *flowChart) node(summary *replay.Summary, column int, label, model string) *flowNode {
-	color, rank := colorOf(summary, model), slices.Index(summary.Run.Candidates, model)
+func (c *flowChart) node(s *summary.Summary, column int, label, model string) *flowNode {
+	color, rank := colorOf(s, model), slices.Index(s.Run.Candidates, model)
 	if rank < 0 {
-		rank = len(summary.Run.Candidates)
+		rank = len(s.Run.Candidates)
 	}
 	for _, node := range c.Nodes {
 		if node.Column == column && node.Label == label {
@@ -105,8 +106,8 @@ func (c *flowChart) node(summary *replay.Summary, column int, label, model strin
 	return c.Nodes[len(c.Nodes)-1]
 }
 
-func decidedBy(summary *replay.Summary, path replay.Path) string {
-	rule := slices.IndexFunc(summary.Rules, func(r replay.RuleHits) bool { return r.Model == string(path.SelectedModel) })
+func decidedBy(s *summary.Summary, path summary.Path) string {
+	rule := slices.IndexFunc(s.Rules, func(r summary.RuleHits) bool { return r.Model == string(path.SelectedModel) })
 	switch source := simulate.Source(path.InitialSource); {
 	case source == "":
 		return "(" + string(path.Status) + ")"
@@ -146,14 +147,14 @@ type shiftBars struct {
 	OldWidth, NewWidth float64
 }
 
-func shiftOf(summary *replay.Summary) (bars []shiftBars) {
-	baseline := summary.Baseline
+func shiftOf(s *summary.Summary) (bars []shiftBars) {
+	baseline := s.Baseline
 	if baseline == nil {
 		return nil
 	}
 	// Both bars count only the requests that are known on both sides.
 	before, now := map[string]int{}, map[string]int{}
-	models := slices.Clone(summary.Run.Candidates)
+	models := slices.Clone(s.Run.Candidates)
 	for model, kept := range baseline.Kept {
 		before[model], now[model] = kept, kept
 	}
@@ -161,7 +162,7 @@ func shiftOf(summary *replay.Summary) (bars []shiftBars) {
 		before[modelName(move.From)] += move.Requests
 		now[modelName(move.To)] += move.Requests
 		for _, model := range []string{modelName(move.From), modelName(move.To)} {
-			if !slices.Contains(models, model) && len(models) < len(summary.Run.Candidates)+widestMatrix {
+			if !slices.Contains(models, model) && len(models) < len(s.Run.Candidates)+widestMatrix {
 				models = append(models, model)
 			}
 		}
@@ -172,7 +173,7 @@ func shiftOf(summary *replay.Summary) (bars []shiftBars) {
 	}
 	for _, model := range models {
 		bars = append(bars, shiftBars{
-			model, colorOf(summary, model), grouped(before[model]), grouped(now[model]),
+			model, colorOf(s, model), grouped(before[model]), grouped(now[model]),
 			80 * float64(before[model]) / float64(most), 80 * float64(now[model]) / float64(most),
 		})
 	}
@@ -194,15 +195,15 @@ type scatterPoint struct {
 }
 
 // scatterOf returns nil unless both cost and quality are known for the routed answers.
-func scatterOf(summary *replay.Summary) *scatterChart {
-	quality, cost := summary.Quality, summary.Cost
+func scatterOf(s *summary.Summary) *scatterChart {
+	quality, cost := s.Quality, s.Cost
 	if quality == nil || quality.Routed == nil || !cost.Total.Known {
 		return nil
 	}
 	points := []scatterPoint{{Mark: "R", Label: "routed", Color: "routed", cost: cost.Total.Amount, quality: *quality.Routed}}
 	for _, model := range quality.Models {
 		if always := cost.Always[model]; always.Known {
-			points = append(points, scatterPoint{Mark: fmt.Sprint(len(points)), Label: "always " + model, Color: colorOf(summary, model), cost: always.Amount, quality: quality.Always[model]})
+			points = append(points, scatterPoint{Mark: fmt.Sprint(len(points)), Label: "always " + model, Color: colorOf(s, model), cost: always.Amount, quality: quality.Always[model]})
 		}
 	}
 	mostCost, lowest, highest := 0.0, points[0].quality, points[0].quality
@@ -214,7 +215,7 @@ func scatterOf(summary *replay.Summary) *scatterChart {
 	for i := range points {
 		point := &points[i]
 		point.X, point.Y = 100*point.cost/mostCost, 100*(point.quality-lowest)/(highest-lowest)
-		point.Cost, point.Quality = money(replay.Dollars{Amount: point.cost, Known: true}), decimal(&point.quality)
+		point.Cost, point.Quality = money(runfile.Dollars{Amount: point.cost, Known: true}), decimal(&point.quality)
 	}
-	return &scatterChart{points, money(replay.Dollars{Amount: mostCost, Known: true}), fmt.Sprintf("%.3g", lowest), fmt.Sprintf("%.3g", highest)}
+	return &scatterChart{points, money(runfile.Dollars{Amount: mostCost, Known: true}), fmt.Sprintf("%.3g", lowest), fmt.Sprintf("%.3g", highest)}
 }

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
+	"routerctl/internal/summary"
 )
 
 // How much of a comparison a report shows; JSON has every move.
@@ -20,13 +21,13 @@ const (
 const examplesTitle = "Examples"
 
 // comparisonSections shows what moved against the old plan or the recording. Labels have sections of their own.
-func comparisonSections(s *replay.Summary) []section {
+func comparisonSections(s *summary.Summary) []section {
 	c := s.Baseline
-	if c == nil || c.Kind == replay.LabelBaseline {
+	if c == nil || c.Kind == runfile.LabelBaseline {
 		return nil
 	}
 	overview := section{title: "Against the old plan", lead: fmt.Sprintf("%s of %s changed (%s)", grouped(c.Changed), count(c.Requests, "request"), shareOf(c.Changed, c.Requests))}
-	if c.Kind == replay.RecordedBaseline {
+	if c.Kind == runfile.RecordedBaseline {
 		overview.title = "Against the recording"
 	}
 	if c.Unknown > 0 {
@@ -76,7 +77,7 @@ func comparisonSections(s *replay.Summary) []section {
 	return []section{overview, moves, examples}
 }
 
-func modelName(model replay.Optional) string { return cmp.Or(string(model), "(none)") }
+func modelName(model runfile.Optional) string { return cmp.Or(string(model), "(none)") }
 
 // matrix lays out counts by row and column, in the candidates' order and then by name. A very large one has no rows.
 func matrix(corner string, cells map[string]map[string]int, candidates []string) (columns []column, rows [][]string) {
@@ -96,7 +97,7 @@ func matrix(corner string, cells map[string]map[string]int, candidates []string)
 	}
 	columns, order := []column{{corner, name}}, inOrder(tos)
 	for _, to := range order {
-		columns = append(columns, column{modelName(replay.Optional(to)), number})
+		columns = append(columns, column{modelName(runfile.Optional(to)), number})
 	}
 	for _, from := range inOrder(froms) {
 		row := []string{from}

@@ -4,11 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
+	"routerctl/internal/summary"
 )
 
 // costSections shows tokens and dollars where there are prices, and tokens alone where real calls were made.
-func costSections(s *replay.Summary) []section {
+func costSections(s *summary.Summary) []section {
 	cost := &s.Cost
 	if len(cost.Lines) == 0 || !s.Run.HasPrices && s.Calls.Live+s.Calls.Journal == 0 {
 		return nil
@@ -42,8 +43,8 @@ func costSections(s *replay.Summary) []section {
 	return []section{lines, always}
 }
 
-func verdictOn(routed, always replay.Dollars) string {
-	difference := replay.Dollars{Amount: always.Amount - routed.Amount, Known: true}
+func verdictOn(routed, always runfile.Dollars) string {
+	difference := runfile.Dollars{Amount: always.Amount - routed.Amount, Known: true}
 	// Sums of the same calls in another order differ in their last bits.
 	const noise = 1e-10
 	switch {

@@ -11,6 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
+	"routerctl/internal/summary"
 	"routerctl/simulate"
 )
 
@@ -22,7 +24,7 @@ const (
 
 var decisionColumns = []column{{"id", name}, {"turn", number}, {"model", name}, {"source", name}, {"text", literal}}
 
-func exampleSection(s *replay.Summary) section {
+func exampleSection(s *summary.Summary) section {
 	table := section{columns: decisionColumns}
 	examples := s.Samples.InOrder
 	if len(examples) > shortRun {
@@ -35,7 +37,7 @@ func exampleSection(s *replay.Summary) section {
 	return table
 }
 
-func decisionCells(example replay.Example) []string {
+func decisionCells(example summary.Example) []string {
 	turn, model, source := "", string(example.SelectedModel), string(example.Source)
 	if example.Turn > 0 {
 		turn = strconv.Itoa(int(example.Turn))
@@ -87,7 +89,7 @@ func (s *Stream) Line(value any) error {
 }
 
 // Events writes a decision as Flink's events, one a line.
-func (s *Stream) Events(d *replay.Decision) error {
+func (s *Stream) Events(d *runfile.Decision) error {
 	for _, event := range d.Events {
 		if err := s.Line(event); err != nil {
 			return err
@@ -97,18 +99,18 @@ func (s *Stream) Events(d *replay.Decision) error {
 }
 
 // Row writes a decision as a row of a table. Later rows are not known yet, so the columns have set widths.
-func (s *Stream) Row(d *replay.Decision) error {
+func (s *Stream) Row(d *runfile.Decision) error {
 	if s.widths == nil {
 		s.widths = []int{24, 4, 20, 14, max(narrowest, s.terminal.Width-72)}
 		s.terminal.header(decisionColumns, s.widths)
 	}
-	s.terminal.tableRow(decisionColumns, s.widths, decisionCells(d.Example()))
+	s.terminal.tableRow(decisionColumns, s.widths, decisionCells(summary.ExampleOf(d)))
 	_, err := s.buffer.Write(nil)
 	return err
 }
 
 // ReplyDiff writes how a live answer differs from the recorded one.
-func (s *Stream) ReplyDiff(d *replay.Decision) {
+func (s *Stream) ReplyDiff(d *runfile.Decision) {
 	if t := s.terminal; d.Replies != nil {
 		t.line("%s  %s", t.paint(bold, safe(shortID(d.ID))), t.paint(faint, safe(fmt.Sprintf("recorded reply against %s's", d.FinalModel))))
 		t.line("  %s", t.wordDiff(d.Replies.Recorded, d.Replies.Live))

@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"routerctl/internal/diff"
-	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
+	"routerctl/internal/summary"
 	"routerctl/plan"
 	"routerctl/validate"
 )
@@ -37,17 +38,17 @@ type planError struct {
 }
 
 type routerDiff struct {
-	Agent      replay.Optional `json:"agent"`
-	Name       string          `json:"name"`
-	Status     diff.Kind       `json:"status"`
-	OldFile    replay.Optional `json:"old_file"`
-	NewFile    replay.Optional `json:"new_file"`
-	Changes    []diff.Change   `json:"changes"`
-	Equivalent *bool           `json:"equivalent"`
-	NotProved  replay.Optional `json:"not_proved"`
-	Witnesses  []diff.Witness  `json:"witnesses"`
-	Traffic    *trafficDiff    `json:"traffic"`
-	Notes      []string        `json:"notes"`
+	Agent      runfile.Optional `json:"agent"`
+	Name       string           `json:"name"`
+	Status     diff.Kind        `json:"status"`
+	OldFile    runfile.Optional `json:"old_file"`
+	NewFile    runfile.Optional `json:"new_file"`
+	Changes    []diff.Change    `json:"changes"`
+	Equivalent *bool            `json:"equivalent"`
+	NotProved  runfile.Optional `json:"not_proved"`
+	Witnesses  []diff.Witness   `json:"witnesses"`
+	Traffic    *trafficDiff     `json:"traffic"`
+	Notes      []string         `json:"notes"`
 }
 
 type trafficDiff struct {
@@ -59,10 +60,10 @@ type trafficDiff struct {
 	Skipped         int            `json:"skipped"`
 	Unreadable      int            `json:"unreadable"`
 	Kept            map[string]int `json:"kept"`
-	Moves           []replay.Move  `json:"moves"`
+	Moves           []summary.Move `json:"moves"`
 	Cost            struct {
-		Old replay.Dollars `json:"old"`
-		New replay.Dollars `json:"new"`
+		Old runfile.Dollars `json:"old"`
+		New runfile.Dollars `json:"new"`
 	} `json:"cost"`
 }
 
@@ -78,9 +79,9 @@ func DiffJSON(w io.Writer, report *diff.Report) error {
 	for _, r := range report.Routers() {
 		subject := r.Subject()
 		document.Routers = append(document.Routers, routerDiff{
-			Agent: replay.Optional(strings.TrimSuffix(strings.TrimSuffix(subject.Path(), subject.Name), "/")), Name: subject.Name,
+			Agent: runfile.Optional(strings.TrimSuffix(strings.TrimSuffix(subject.Path(), subject.Name), "/")), Name: subject.Name,
 			Status: r.Status(), OldFile: fileOf(r.Old), NewFile: fileOf(r.New), Changes: neverNull(r.Changes),
-			Equivalent: r.Equivalent, NotProved: replay.Optional(r.Why), Witnesses: neverNull(r.Witnesses),
+			Equivalent: r.Equivalent, NotProved: runfile.Optional(r.Why), Witnesses: neverNull(r.Witnesses),
 			Traffic: trafficOf(r.Traffic), Notes: neverNull(r.Notes),
 		})
 	}
@@ -89,11 +90,11 @@ func DiffJSON(w io.Writer, report *diff.Report) error {
 
 func neverNull[T any](items []T) []T { return append([]T{}, items...) }
 
-func fileOf(router *plan.Router) replay.Optional {
+func fileOf(router *plan.Router) runfile.Optional {
 	if router == nil {
 		return ""
 	}
-	return replay.Optional(router.Pos.File)
+	return runfile.Optional(router.Pos.File)
 }
 
 func planErrors(diagnostics []validate.Diagnostic) []planError {
@@ -108,7 +109,7 @@ func trafficOf(s *diff.Traffic) *trafficDiff {
 	if s == nil {
 		return nil
 	}
-	traffic := &trafficDiff{Requests: s.Requests, Skipped: s.Skipped, Unreadable: s.Unreadable, Kept: map[string]int{}, Moves: []replay.Move{}}
+	traffic := &trafficDiff{Requests: s.Requests, Skipped: s.Skipped, Unreadable: s.Unreadable, Kept: map[string]int{}, Moves: []summary.Move{}}
 	if c := s.Baseline; c != nil {
 		traffic.Changed, traffic.Unknown, traffic.Kept, traffic.Moves = c.Changed, c.Unknown, c.Kept, c.Moves
 		traffic.NewlyUnanswered, traffic.OtherAnswerer = c.NewlyUnanswered, c.OtherAnswerer

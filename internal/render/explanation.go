@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
 	"routerctl/simulate"
 )
 
@@ -56,7 +57,7 @@ func outcomeSection(e *replay.Explanation) section {
 		s.note("this fails the Flink job")
 	}
 	switch {
-	case e.InitialSource == replay.Optional(simulate.FromDefault):
+	case e.InitialSource == runfile.Optional(simulate.FromDefault):
 		s.note("selected %s, the default: %s", e.SelectedModel, cmp.Or(string(e.Reason), e.Abstention))
 	case e.SelectedModel != "":
 		s.note("selected %s: %s", e.SelectedModel, cmp.Or(string(e.Reason), "no reason given"))
@@ -121,7 +122,7 @@ func callSection(e *replay.Explanation) section {
 			result = "replied " + quoted(*call.Reply)
 		case call.Probability != nil:
 			result = fmt.Sprintf("rated the answer %g", *call.Probability)
-		case call.Purpose == simulate.ForAnswer && e.Source == replay.Optional(simulate.FromFallback):
+		case call.Purpose == simulate.ForAnswer && e.Source == runfile.Optional(simulate.FromFallback):
 			result = "answered, as the fallback"
 		case call.Purpose == simulate.ForAnswer:
 			result = "answered"

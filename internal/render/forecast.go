@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"routerctl/internal/live"
-	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
 )
 
 // Forecast says what a live run is about to spend. Uncounted is the number of requests that could not be rehearsed.
@@ -38,7 +38,7 @@ func Forecast(t Terminal, forecast live.Forecast, uncounted int) {
 func spending(expected live.Expected) string {
 	cost := "no price"
 	if expected.Priced {
-		cost = money(replay.Dollars{Amount: expected.Dollars, Known: true})
+		cost = money(runfile.Dollars{Amount: expected.Dollars, Known: true})
 	}
 	return fmt.Sprintf("%s, %s in and %s out, %s", count(expected.Calls, "call"), count(expected.Usage.Input, "token"), grouped(expected.Usage.Output), cost)
 }
@@ -47,7 +47,7 @@ func spending(expected live.Expected) string {
 func Embedded(t Terminal, sum live.Embedded) {
 	calls := "no live calls"
 	if sum.Calls > 0 {
-		cost := money(replay.Dollars{Amount: sum.Dollars, Known: sum.Priced})
+		cost := money(runfile.Dollars{Amount: sum.Dollars, Known: sum.Priced})
 		calls = fmt.Sprintf("%s for %s, cost %s", count(sum.Calls, "live call"), count(sum.Sent, "text"), cost)
 	}
 	t.Message(fmt.Sprintf("embeddings of %s: %s; %s from the journal", safe(sum.Model), calls, count(sum.Stored, "text")))

@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
+	"routerctl/internal/summary"
 )
 
 var (
@@ -30,7 +31,7 @@ type page struct {
 	ShiftTitle string
 	Scatter    *scatterChart
 	Sections   []htmlSection
-	Sample     []replay.Example
+	Sample     []summary.Example
 	SampleNote string
 	Style      template.CSS
 	Script     template.JS
@@ -49,22 +50,22 @@ type htmlSection struct {
 type htmlCell struct{ Text, Class string }
 
 // SummaryHTML writes a replay's summary as one page that loads nothing.
-func SummaryHTML(w io.Writer, summary *replay.Summary) error {
+func SummaryHTML(w io.Writer, s *summary.Summary) error {
 	layout, err := template.New("report").Funcs(template.FuncMap{"safe": safe, "oneLine": oneLine, "id": shortID, "halves": halves}).Parse(reportTemplate)
 	if err != nil {
 		return err
 	}
 	hash := sha256.Sum256([]byte(reportScript))
 	p := page{
-		Head: forHTML(headline(summary)), Flow: flowOf(summary), Shift: shiftOf(summary), Scatter: scatterOf(summary),
-		Sample: slices.Concat(summary.Samples.Moved, summary.Samples.NotOK, summary.Samples.Rest),
+		Head: forHTML(headline(s)), Flow: flowOf(s), Shift: shiftOf(s), Scatter: scatterOf(s),
+		Sample: slices.Concat(s.Samples.Moved, s.Samples.NotOK, s.Samples.Rest),
 		Style:  template.CSS(reportStyle), Script: template.JS(reportScript), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
-	if p.ShiftTitle = "Old against new"; summary.Baseline != nil && summary.Baseline.Kind == replay.LabelBaseline {
+	if p.ShiftTitle = "Old against new"; s.Baseline != nil && s.Baseline.Kind == runfile.LabelBaseline {
 		p.ShiftTitle = "Labelled against selected"
 	}
-	p.SampleNote = fmt.Sprintf("%s of %s: moved ones first, then those that are not ok.", grouped(len(p.Sample)), count(summary.Requests, "request"))
-	for _, s := range append(summarySections(summary), faultSections(summary)...) {
+	p.SampleNote = fmt.Sprintf("%s of %s: moved ones first, then those that are not ok.", grouped(len(p.Sample)), count(s.Requests, "request"))
+	for _, s := range append(summarySections(s), faultSections(s)...) {
 		// The list of decisions begins with these.
 		if s.title != examplesTitle {
 			p.Sections = append(p.Sections, forHTML(s))

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"routerctl/internal/replay"
+	"routerctl/internal/summary"
 	"routerctl/internal/testenv"
 	"routerctl/plan"
 	"routerctl/simulate"
@@ -25,7 +26,7 @@ import (
 const markup = `</script><script>document.title="owned"</script><img src="/loaded" onerror="document.title='owned'">` + "\x1b[31m @all [x](/loaded) ` | ##[error]"
 
 // hostileRun replays n conversations in which every text that a user controls holds markup. Every third one moves.
-func hostileRun(t *testing.T, n int) *replay.Summary {
+func hostileRun(t *testing.T, n int) *summary.Summary {
 	t.Helper()
 	side := func(pattern string) replay.Side {
 		document, _ := json.Marshal(map[string]any{
@@ -51,17 +52,17 @@ func hostileRun(t *testing.T, n int) *replay.Summary {
 	if err := os.WriteFile(path, lines.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	summary, err := replay.Replay(t.Context(), replay.Options{Side: side(`needle|<b>@all`), Against: new(side("never")), Paths: []string{path}, Jobs: 1})
+	s, err := replay.Replay(t.Context(), replay.Options{Side: side(`needle|<b>@all`), Against: new(side("never")), Paths: []string{path}, Jobs: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return summary
+	return s
 }
 
-func pageOf(t *testing.T, summary *replay.Summary) []byte {
+func pageOf(t *testing.T, s *summary.Summary) []byte {
 	t.Helper()
 	var page bytes.Buffer
-	if err := SummaryHTML(&page, summary); err != nil {
+	if err := SummaryHTML(&page, s); err != nil {
 		t.Fatal(err)
 	}
 	return page.Bytes()
@@ -75,10 +76,10 @@ func TestThePageStopsGrowing(t *testing.T) {
 }
 
 func TestUsersTextStaysText(t *testing.T) {
-	summary := hostileRun(t, 6)
+	s := hostileRun(t, 6)
 	var text, page bytes.Buffer
-	Summary(Terminal{Writer: &text, Width: 400}, summary, true)
-	if err := SummaryMarkdown(&page, summary); err != nil {
+	Summary(Terminal{Writer: &text, Width: 400}, s, true)
+	if err := SummaryMarkdown(&page, s); err != nil {
 		t.Fatal(err)
 	}
 	for _, active := range []string{"\x1b", "##["} {

@@ -3,7 +3,7 @@ package render
 import (
 	"testing"
 
-	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
 )
 
 func TestMarkdownText(t *testing.T) {
@@ -22,7 +22,7 @@ func TestMarkdownText(t *testing.T) {
 
 func TestMoney(t *testing.T) {
 	for amount, want := range map[float64]string{0: "$0", 0.00012345: "$0.000123", 0.5: "$0.500", 1234.567: "$1,234.57"} {
-		if got := money(replay.Dollars{Amount: amount, Known: true}); got != want {
+		if got := money(runfile.Dollars{Amount: amount, Known: true}); got != want {
 			t.Errorf("money(%v) = %s, want %s", amount, got, want)
 		}
 	}
@@ -30,7 +30,7 @@ func TestMoney(t *testing.T) {
 
 func TestMoneyIgnoresTheNoiseOfAdding(t *testing.T) {
 	const tie = 0.0002285
-	below, above := money(replay.Dollars{Amount: tie - 1e-18, Known: true}), money(replay.Dollars{Amount: tie + 1e-18, Known: true})
+	below, above := money(runfile.Dollars{Amount: tie - 1e-18, Known: true}), money(runfile.Dollars{Amount: tie + 1e-18, Known: true})
 	if below != above {
 		t.Errorf("one amount reads %s and %s", below, above)
 	}

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"routerctl/internal/replay"
+	"routerctl/internal/summary"
 )
 
 const shownWrong = 8
 
-func labelSections(s *replay.Summary) []section {
+func labelSections(s *summary.Summary) []section {
 	labels := s.Labels
 	if labels == nil {
 		return nil
@@ -46,7 +46,7 @@ func decimal(value *float64) string {
 	return fmt.Sprintf("%.4f", *value)
 }
 
-func qualitySections(s *replay.Summary) []section {
+func qualitySections(s *summary.Summary) []section {
 	q := s.Quality
 	if q == nil {
 		return nil
@@ -75,7 +75,7 @@ func qualitySections(s *replay.Summary) []section {
 	return []section{quality, sweepSection(q.Sweep)}
 }
 
-func sweepSection(sweep *replay.Sweep) section {
+func sweepSection(sweep *summary.Sweep) section {
 	s := section{
 		title: "Threshold sweep", lead: fmt.Sprintf("%s at or above the threshold, else %s, over %s", sweep.Strong, sweep.Weak, count(sweep.Requests, "request")),
 		columns: []column{{"threshold", number}, {"to " + sweep.Strong, number}, {"quality", number}},

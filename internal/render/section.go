@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
 	"routerctl/internal/worddiff"
 )
 
@@ -211,7 +211,7 @@ func shareOf(part, whole int) string {
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
 // money shows cents, and three significant digits of smaller amounts.
-func money(amount replay.Dollars) string {
+func money(amount runfile.Dollars) string {
 	// One sum, added up in two orders, must not round two ways.
 	size := math.Round(amount.Amount*1e12) / 1e12
 	switch {
@@ -227,7 +227,7 @@ func money(amount replay.Dollars) string {
 }
 
 // change says by how much an amount differs from an earlier one, or "" if that is not known.
-func change(from, to replay.Dollars) string {
+func change(from, to runfile.Dollars) string {
 	if !from.Known || !to.Known || from.Amount == 0 {
 		return ""
 	}

@@ -7,35 +7,36 @@ import (
 	"slices"
 	"strings"
 
-	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
+	"routerctl/internal/summary"
 )
 
 // Summary writes a replay's summary for a terminal. With examples it begins
 // with the decisions of a short run, or the first few of a long one.
-func Summary(t Terminal, summary *replay.Summary, examples bool) {
+func Summary(t Terminal, s *summary.Summary, examples bool) {
 	if examples {
-		t.section(exampleSection(summary))
+		t.section(exampleSection(s))
 		t.line("")
 	}
-	t.section(headline(summary))
-	t.sections(summarySections(summary))
+	t.section(headline(s))
+	t.sections(summarySections(s))
 }
 
 // SummaryJSON writes a replay's summary as one JSON document.
-func SummaryJSON(w io.Writer, summary *replay.Summary) error { return writeJSON(w, summary) }
+func SummaryJSON(w io.Writer, s *summary.Summary) error { return writeJSON(w, s) }
 
 // SummaryMarkdown writes a replay's summary for a CI job's page.
-func SummaryMarkdown(w io.Writer, summary *replay.Summary) error {
+func SummaryMarkdown(w io.Writer, s *summary.Summary) error {
 	var page markdown
-	page.section(headline(summary), 2)
-	for _, s := range append(summarySections(summary), faultSections(summary)...) {
+	page.section(headline(s), 2)
+	for _, s := range append(summarySections(s), faultSections(s)...) {
 		page.section(s, 3)
 	}
 	_, err := io.WriteString(w, strings.TrimSuffix(page.String(), "\n"))
 	return err
 }
 
-func headline(s *replay.Summary) section {
+func headline(s *summary.Summary) section {
 	head := section{
 		title: s.Router,
 		lead:  fmt.Sprintf("%s in %s (Flink %s, JDK %d)", count(s.Requests, "request"), count(s.Conversations, "conversation"), s.Flink, s.JDK),
@@ -60,7 +61,7 @@ func headline(s *replay.Summary) section {
 }
 
 // summarySections returns the topics that a run has something to say about.
-func summarySections(s *replay.Summary) (sections []section) {
+func summarySections(s *summary.Summary) (sections []section) {
 	for _, topic := range [][]section{
 		routeSections(s), troubleSections(s), comparisonSections(s), costSections(s), labelSections(s), qualitySections(s), stickySections(s),
 	} {
@@ -72,7 +73,7 @@ func summarySections(s *replay.Summary) (sections []section) {
 	return sections
 }
 
-func routeSections(s *replay.Summary) []section {
+func routeSections(s *summary.Summary) []section {
 	if s.Requests == s.Unknown {
 		return nil
 	}
@@ -116,7 +117,7 @@ func routeSections(s *replay.Summary) []section {
 const shownCauses = 8
 
 // causeSection gives each cause as a note, which wraps and is never cut.
-func causeSection(title, lead string, causes []replay.Cause) section {
+func causeSection(title, lead string, causes []summary.Cause) section {
 	s := section{title: title, lead: lead}
 	for _, cause := range causes[:min(len(causes), shownCauses)] {
 		text := grouped(cause.Requests) + " × " + cause.Cause
@@ -143,15 +144,15 @@ func quoted(sample string) string {
 	return "“" + sample + "”"
 }
 
-func troubleSections(s *replay.Summary) (sections []section) {
+func troubleSections(s *summary.Summary) (sections []section) {
 	fallbacks := section{title: "Fallbacks", columns: []column{{"selected", name}, {"answered", name}, {"requests", number}}}
-	fellBack := map[[2]replay.Optional]int{}
+	fellBack := map[[2]runfile.Optional]int{}
 	for _, flow := range s.Flows {
 		if flow.Source == "fallback" {
-			fellBack[[2]replay.Optional{flow.SelectedModel, flow.FinalModel}] += flow.Requests
+			fellBack[[2]runfile.Optional{flow.SelectedModel, flow.FinalModel}] += flow.Requests
 		}
 	}
-	for _, pair := range slices.SortedFunc(maps.Keys(fellBack), func(a, b [2]replay.Optional) int { return slices.Compare(a[:], b[:]) }) {
+	for _, pair := range slices.SortedFunc(maps.Keys(fellBack), func(a, b [2]runfile.Optional) int { return slices.Compare(a[:], b[:]) }) {
 		fallbacks.row(string(pair[0]), string(pair[1]), grouped(fellBack[pair]))
 	}
 	if len(fallbacks.rows) > 0 {
@@ -185,7 +186,7 @@ func troubleSections(s *replay.Summary) (sections []section) {
 }
 
 // faultSections lists unreadable records, for the formats that are read away from standard error.
-func faultSections(s *replay.Summary) []section {
+func faultSections(s *summary.Summary) []section {
 	if s.Unreadable == 0 {
 		return nil
 	}
@@ -196,7 +197,7 @@ func faultSections(s *replay.Summary) []section {
 	return []section{faults}
 }
 
-func stickySections(s *replay.Summary) []section {
+func stickySections(s *summary.Summary) []section {
 	use := s.Sticky
 	if use == nil {
 		return nil

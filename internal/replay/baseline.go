@@ -7,61 +7,62 @@ import (
 	"strings"
 	"sync"
 
+	"routerctl/internal/runfile"
 	"routerctl/plan"
 	"routerctl/simulate"
 )
 
 // baseline returns what to compare a decision with, or one without a Kind. What
 // the user asked for comes before what the transcript happens to hold.
-func (r *routing) baseline(ctx context.Context, request *simulate.Request, target string, d *Decision, stored *storedDecision) (Baseline, error) {
+func (r *routing) baseline(ctx context.Context, request *simulate.Request, target string, d *runfile.Decision, stored *storedDecision) (runfile.Baseline, error) {
 	switch {
 	case r.options.Against != nil:
 		return r.planBaseline(ctx, request)
 	case stored != nil:
 		return stored.baseline, nil
 	case d.Label != "":
-		return Baseline{Kind: LabelBaseline, SelectedModel: Optional(d.Label), FinalModel: Optional(d.Label)}, nil
+		return runfile.Baseline{Kind: runfile.LabelBaseline, SelectedModel: runfile.Optional(d.Label), FinalModel: runfile.Optional(d.Label)}, nil
 	}
 	baseline := r.recordedBaseline(request.Recorded, target)
 	if baseline.SelectedModel == "" {
-		return Baseline{}, nil
+		return runfile.Baseline{}, nil
 	}
-	baseline.Kind, baseline.Cost = RecordedBaseline, r.meter.recordedCost(&baseline, request.Recorded, d)
+	baseline.Kind, baseline.Cost = runfile.RecordedBaseline, r.meter.recordedCost(&baseline, request.Recorded, d)
 	return baseline, nil
 }
 
-func (r *routing) planBaseline(ctx context.Context, request *simulate.Request) (Baseline, error) {
+func (r *routing) planBaseline(ctx context.Context, request *simulate.Request) (runfile.Baseline, error) {
 	result, err := r.options.Against.Simulator.Route(ctx, *request)
-	baseline := Baseline{
-		Kind: PlanBaseline, SelectedModel: Optional(result.SelectedModel), FinalModel: Optional(result.FinalModel),
+	baseline := runfile.Baseline{
+		Kind: runfile.PlanBaseline, SelectedModel: runfile.Optional(result.SelectedModel), FinalModel: runfile.Optional(result.FinalModel),
 		Status: result.Status, InitialSource: string(result.InitialSource), Reason: cmp.Or(result.Reason, result.StatusReason),
 		UsedLog: result.Basis == simulate.BasisRecorded,
 	}
-	var scratch [4]Call
+	var scratch [4]runfile.Call
 	calls := r.oldMeter.appendCalls(scratch[:0], result.Steps)
 	if result.Status != simulate.StatusUnknown {
-		baseline.Cost = totalCost(calls)
+		baseline.Cost = runfile.TotalCost(calls)
 	}
 	for i := range calls {
-		if calls[i].Via == viaLive {
+		if calls[i].Via == runfile.ViaLive {
 			baseline.LiveCalls++
 		}
 	}
 	return baseline, err
 }
 
-func (r *routing) recordedBaseline(recorded *simulate.Recording, target string) Baseline {
+func (r *routing) recordedBaseline(recorded *simulate.Recording, target string) runfile.Baseline {
 	switch {
 	case recorded != nil && len(recorded.Events) > 0:
 		event := &recorded.Events[0]
-		return Baseline{SelectedModel: Optional(event.SelectedModel), FinalModel: Optional(recorded.FinalModel), InitialSource: string(event.Source), Reason: event.Reason}
+		return runfile.Baseline{SelectedModel: runfile.Optional(event.SelectedModel), FinalModel: runfile.Optional(recorded.FinalModel), InitialSource: string(event.Source), Reason: event.Reason}
 	case target != "" && r.options.Router.Agent.Resource(plan.ChatModel, target) != nil, r.options.Router.HasCandidate(target):
-		return Baseline{SelectedModel: Optional(target), FinalModel: Optional(target)}
+		return runfile.Baseline{SelectedModel: runfile.Optional(target), FinalModel: runfile.Optional(target)}
 	case recorded == nil:
-		return Baseline{}
+		return runfile.Baseline{}
 	}
-	model := Optional(cmp.Or(r.candidateFor(recorded.RequestedModel), r.candidateFor(recorded.ProviderModel)))
-	return Baseline{SelectedModel: model, FinalModel: model}
+	model := runfile.Optional(cmp.Or(r.candidateFor(recorded.RequestedModel), r.candidateFor(recorded.ProviderModel)))
+	return runfile.Baseline{SelectedModel: model, FinalModel: model}
 }
 
 // providerIDs lists the candidates by their provider's id, or by name where the plan gives none.
@@ -101,7 +102,7 @@ func (r *routing) candidateFor(id string) string {
 var changed, unchanged = true, false
 
 // compareWith sets the baseline, and whether the selected model differs from it, if both are known.
-func (d *Decision) compareWith(baseline *Baseline) {
+func compareWith(d *runfile.Decision, baseline *runfile.Baseline) {
 	d.Baseline = baseline
 	switch {
 	case d.Status == simulate.StatusUnknown || baseline.Status == simulate.StatusUnknown:

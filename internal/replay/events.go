@@ -8,29 +8,23 @@ import (
 
 	"github.com/google/uuid"
 
+	"routerctl/internal/runfile"
 	"routerctl/simulate"
 )
-
-// Event is one of Flink's events, as it serializes them outside a log.
-type Event struct {
-	ID         string `json:"id"`
-	Type       string `json:"type"`
-	Attributes any    `json:"attributes"`
-}
 
 type object = map[string]any
 
 // eventsOf returns a request's routing events. They stand between the request
 // and its response, without which they could not be replayed.
-func eventsOf(d *Decision, request *simulate.Request, result *simulate.Result) []Event {
+func eventsOf(d *runfile.Decision, request *simulate.Request, result *simulate.Result) []runfile.Event {
 	// Flink's ids are random. These come from the request's, so that a replay repeats.
 	id, err := uuid.Parse(d.ID)
 	if err != nil || d.Turn > 0 {
 		id = uuid.NewSHA1(uuid.NameSpaceURL, fmt.Appendf(nil, "%s %d %d %d", d.ID, d.Input, d.Ordinal, d.Turn))
 	}
-	events := []Event{{id.String(), "_chat_request_event", requestAttributes(d.Router, request)}}
+	events := []runfile.Event{{ID: id.String(), Type: "_chat_request_event", Attributes: requestAttributes(d.Router, request)}}
 	add := func(kind string, attributes any) {
-		events = append(events, Event{uuid.NewSHA1(id, []byte(strconv.Itoa(len(events)))).String(), kind, attributes})
+		events = append(events, runfile.Event{ID: uuid.NewSHA1(id, []byte(strconv.Itoa(len(events)))).String(), Type: kind, Attributes: attributes})
 	}
 	routed := result.Events()
 	for _, event := range routed {
@@ -42,7 +36,7 @@ func eventsOf(d *Decision, request *simulate.Request, result *simulate.Result) [
 	case d.Status == simulate.StatusOK:
 		response["status"], response["model_routing"] = "SUCCESS", routingBlock(d, &routed[0])
 		answer := object{"message": messageOf(simulate.Message{Role: simulate.Assistant, Blocks: result.Answer}), "metadata": object{}}
-		if tokens := d.answerCall().Tokens; tokens.Basis == tokensRecorded {
+		if tokens := d.AnswerCall().Tokens; tokens.Basis == runfile.TokensRecorded {
 			details := object{"cached_tokens": tokens.CachedInput, "cache_creation_tokens": tokens.CacheWrite}
 			answer["usage"] = object{"prompt_tokens": tokens.Input, "completion_tokens": tokens.Output, "prompt_token_details": details}
 		}
@@ -55,7 +49,7 @@ func eventsOf(d *Decision, request *simulate.Request, result *simulate.Result) [
 	return events
 }
 
-func routingBlock(d *Decision, first *simulate.Event) object {
+func routingBlock(d *runfile.Decision, first *simulate.Event) object {
 	discarded := 0
 	for _, hop := range d.Escalations {
 		discarded += hop.DiscardedTokens

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"routerctl/internal/runfile"
+	"routerctl/internal/summary"
 	"routerctl/simulate"
 )
 
@@ -12,7 +14,7 @@ type Explanation struct {
 	FormatVersion int    `json:"format_version"`
 	Flink         string `json:"flink"`
 	Router        string `json:"router"`
-	Outcome
+	runfile.Outcome
 	// Subject is the text that rules read.
 	Subject string      `json:"subject"`
 	Rules   []RuleTried `json:"rules"`
@@ -27,7 +29,7 @@ type Explanation struct {
 
 // RuleTried is what one rule made of the subject. Start and End are byte offsets, or -1.
 type RuleTried struct {
-	Rule
+	runfile.Rule
 	Outcome RuleOutcome `json:"outcome"`
 	Start   int         `json:"start"`
 	End     int         `json:"end"`
@@ -59,17 +61,17 @@ func Explain(ctx context.Context, options Options, request simulate.Request) (*E
 		return nil, err
 	}
 	e := &Explanation{
-		FormatVersion: FormatVersion, Flink: options.Flink, Router: options.Router.Path(), Subject: trace.Subject,
+		FormatVersion: runfile.FormatVersion, Flink: options.Flink, Router: options.Router.Path(), Subject: trace.Subject,
 		DurableIDs: result.DurableIDs(), Caveats: options.Caveats, Dropped: shown(trace.Dropped),
 	}
-	e.describe(&result)
-	e.Abstention = silentAbstention(options.Router.Strategy.Type, len(options.Router.Strategy.Rules))
+	describe(&e.Outcome, &result)
+	e.Abstention = summary.SilentAbstention(options.Router.Strategy.Type, len(options.Router.Strategy.Rules))
 	if len(options.Router.Strategy.Rules) > 0 && trace.Subject == "" {
-		e.Abstention = noUserText + ", so no rule was tried"
+		e.Abstention = summary.NoUserText + ", so no rule was tried"
 	}
 	e.Calls = newMeter(options.Router, &options).appendCalls(nil, result.Steps)
 	for _, rule := range trace.Rules {
-		tried := RuleTried{Rule: Rule{rule.Model, rule.Pattern}, Outcome: RuleMisses, Start: rule.Start, End: rule.End}
+		tried := RuleTried{Rule: runfile.Rule{Model: rule.Model, Pattern: rule.Pattern}, Outcome: RuleMisses, Start: rule.Start, End: rule.End}
 		switch {
 		case result.InitialSource == simulate.FromStrategy && rule.Model == result.SelectedModel:
 			tried.Outcome = RuleWins

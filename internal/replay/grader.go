@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"routerctl/internal/runfile"
 	"routerctl/plan"
 	"routerctl/simulate/transcript"
 )
@@ -27,7 +28,7 @@ type grader struct {
 
 type grades struct {
 	label  string
-	scores []ModelScore
+	scores []runfile.ModelScore
 }
 
 func newGrader(options *Options) *grader {
@@ -69,9 +70,9 @@ func (g *grader) read(record *transcript.Record) (read grades, err error) {
 		}
 		score, err := parseScore(text)
 		if err != nil {
-			return grades{}, fmt.Errorf("the score in %q is %q: %w", g.fields[i], preview(text), err)
+			return grades{}, fmt.Errorf("the score in %q is %q: %w", g.fields[i], runfile.Preview(text), err)
 		}
-		read.scores = append(read.scores, ModelScore{model, score})
+		read.scores = append(read.scores, runfile.ModelScore{Model: model, Score: score})
 	}
 	return read, nil
 }
@@ -85,7 +86,7 @@ func (g *grader) modelFor(label string) string {
 				return candidate.Name
 			}
 		}
-		return preview(label)
+		return runfile.Preview(label)
 	}
 	return label
 }
@@ -116,7 +117,7 @@ func parseScore(text string) (float64, error) {
 
 // setNeed notes how much the strategy thinks that a request needs the strong one
 // of two scored models. A decision model's score is for whichever it chose.
-func (g *grader) setNeed(d *Decision) {
+func (g *grader) setNeed(d *runfile.Decision) {
 	if len(d.Scores) != 2 {
 		return
 	}

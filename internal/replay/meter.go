@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"routerctl/internal/price"
+	"routerctl/internal/runfile"
 	"routerctl/plan"
 	"routerctl/simulate"
 )
@@ -55,42 +56,42 @@ func (m *meter) rate(model string) *price.Rate {
 	return m.prices.Rate(m.agent, model)
 }
 
-func recordedTokens(usage *simulate.Usage) Tokens {
-	return Tokens{Input: usage.Input, Output: usage.Output, CachedInput: usage.CachedInput, CacheWrite: usage.CacheWrite, Basis: tokensRecorded}
+func recordedTokens(usage *simulate.Usage) runfile.Tokens {
+	return runfile.Tokens{Input: usage.Input, Output: usage.Output, CachedInput: usage.CachedInput, CacheWrite: usage.CacheWrite, Basis: runfile.TokensRecorded}
 }
 
-func costOf(rate *price.Rate, tokens Tokens) Dollars {
+func costOf(rate *price.Rate, tokens runfile.Tokens) runfile.Dollars {
 	if rate == nil {
-		return Dollars{}
+		return runfile.Dollars{}
 	}
-	return dollars(rate.Cost(simulate.Usage{Input: tokens.Input, Output: tokens.Output, CachedInput: tokens.CachedInput, CacheWrite: tokens.CacheWrite})).rounded()
+	return runfile.USD(rate.Cost(simulate.Usage{Input: tokens.Input, Output: tokens.Output, CachedInput: tokens.CachedInput, CacheWrite: tokens.CacheWrite})).Rounded()
 }
 
 // appendCalls describes steps, leaving out one that ended as unknown before it was made.
-func (m *meter) appendCalls(calls []Call, steps []simulate.Step) []Call {
+func (m *meter) appendCalls(calls []runfile.Call, steps []simulate.Step) []runfile.Call {
 	for i := range steps {
 		step := &steps[i]
-		call := Call{
-			DurableID: step.DurableID, Model: step.Model, Purpose: step.Purpose, Attempt: step.Attempt, Via: viaFake,
+		call := runfile.Call{
+			DurableID: step.DurableID, Model: step.Model, Purpose: step.Purpose, Attempt: step.Attempt, Via: runfile.ViaFake,
 			Discarded: step.Discarded, WaitMS: milliseconds(step.Wait), LatencyMS: milliseconds(step.Latency),
 		}
 		switch step.Origin {
 		case simulate.Live:
-			call.Via = viaLive
+			call.Via = runfile.ViaLive
 		case simulate.Journal:
-			call.Via = viaJournal
+			call.Via = runfile.ViaJournal
 		case simulate.Recorded:
-			call.logged = true
+			call.Logged = true
 		case "":
-			call.Via, call.Cost = "", dollars(0)
+			call.Via, call.Cost = "", runfile.USD(0)
 		}
 		if step.Err != nil {
-			if _, unknown := errors.AsType[*simulate.Unknown](step.Err); unknown && call.Via != viaLive {
+			if _, unknown := errors.AsType[*simulate.Unknown](step.Err); unknown && call.Via != runfile.ViaLive {
 				continue
 			}
 			call.Error = step.Err.Error()
 		} else if step.Purpose == simulate.ForJudge && step.Origin != simulate.Recorded {
-			call.Reply = new(preview(simulate.Message{Blocks: step.Reply}.Text()))
+			call.Reply = new(runfile.Preview(simulate.Message{Blocks: step.Reply}.Text()))
 		} else if step.Answer != nil && step.Answer.Type == simulate.Predicate {
 			call.Probability = &step.Answer.Probability
 		}
@@ -104,11 +105,11 @@ func (m *meter) appendCalls(calls []Call, steps []simulate.Step) []Call {
 }
 
 // tokensOf returns the recorded counts, or else an estimate. Providers do not bill a call that gave no reply.
-func tokensOf(step *simulate.Step) Tokens {
+func tokensOf(step *simulate.Step) runfile.Tokens {
 	if step.Usage != nil {
 		return recordedTokens(step.Usage)
 	}
-	tokens := Tokens{Basis: tokensEstimated}
+	tokens := runfile.Tokens{Basis: runfile.TokensEstimated}
 	switch {
 	case step.Err != nil && step.Reply == nil:
 	case step.Question != nil:
@@ -123,27 +124,9 @@ func tokensOf(step *simulate.Step) Tokens {
 	return tokens
 }
 
-func totalCost(calls []Call) Dollars {
-	total := dollars(0)
-	for i := range calls {
-		total = total.plus(calls[i].Cost)
-	}
-	return total.rounded()
-}
-
-// answerCall returns the call whose answer was accepted, or nil.
-func (d *Decision) answerCall() *Call {
-	for i := len(d.Calls) - 1; i >= 0 && d.Status == simulate.StatusOK; i-- {
-		if d.Calls[i].Purpose == simulate.ForAnswer {
-			return &d.Calls[i]
-		}
-	}
-	return nil
-}
-
 // appendAlways prices the accepted answer at each candidate, with that one's bound prompt.
-func (m *meter) appendAlways(always []ModelCost, d *Decision) []ModelCost {
-	answer := d.answerCall()
+func (m *meter) appendAlways(always []runfile.ModelCost, d *runfile.Decision) []runfile.ModelCost {
+	answer := d.AnswerCall()
 	if answer == nil {
 		return always
 	}
@@ -156,10 +139,10 @@ func (m *meter) appendAlways(always []ModelCost, d *Decision) []ModelCost {
 	for _, candidate := range m.candidates {
 		tokens := answer.Tokens
 		// Recorded counts are used as they stand for whichever model answers, so they are here too.
-		if tokens.Basis == tokensEstimated {
+		if tokens.Basis == runfile.TokensEstimated {
 			tokens.Input = max(0, bare+candidate.promptTokens)
 		}
-		always = append(always, ModelCost{candidate.name, costOf(candidate.rate, tokens)})
+		always = append(always, runfile.ModelCost{Model: candidate.name, Cost: costOf(candidate.rate, tokens)})
 	}
 	return always
 }

@@ -6,17 +6,19 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"routerctl/internal/runfile"
 )
 
 // part is the outcome of a few records that follow one another.
 type part struct {
 	batch     batch
-	decisions []Decision
-	tally     Tally
+	decisions []runfile.Decision
+	tally     runfile.Tally
 	// calls, always and baselines back the decisions' slices and pointers, so that a part's memory can be used again.
-	calls     []Call
-	always    []ModelCost
-	baselines []Baseline
+	calls     []runfile.Call
+	always    []runfile.ModelCost
+	baselines []runfile.Baseline
 	err       error
 	done      chan struct{}
 }

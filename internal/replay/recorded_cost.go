@@ -3,14 +3,15 @@ package replay
 import (
 	"cmp"
 
+	"routerctl/internal/runfile"
 	"routerctl/simulate"
 )
 
 // recordedCost prices what a recording shows: the answer, the call that chose
 // its model, and the answers that escalation discarded.
-func (m *meter) recordedCost(baseline *Baseline, recorded *simulate.Recording, d *Decision) Dollars {
+func (m *meter) recordedCost(baseline *runfile.Baseline, recorded *simulate.Recording, d *runfile.Decision) runfile.Dollars {
 	if m.prices == nil {
-		return Dollars{}
+		return runfile.Dollars{}
 	}
 	if recorded == nil {
 		recorded = &simulate.Recording{}
@@ -26,19 +27,19 @@ func (m *meter) recordedCost(baseline *Baseline, recorded *simulate.Recording, d
 	if len(recorded.Events) == 0 {
 		return cost
 	}
-	cost = cost.plus(m.choiceCost(&recorded.Events[0], d))
+	cost = cost.Plus(m.choiceCost(&recorded.Events[0], d))
 	for _, event := range recorded.Events[1:] {
 		if from, hop := event.Metadata["escalated_from"].(string); hop {
 			_, usage := recorded.Rejection(from)
-			cost = cost.plus(m.answerCost(from, cmp.Or(usage, recorded.Usage), d))
+			cost = cost.Plus(m.answerCost(from, cmp.Or(usage, recorded.Usage), d))
 		}
 	}
 	// A log holds no counts for signals, so the replay's estimates stand.
-	return cost.plus(d.loggedCost(simulate.ForSignal)).rounded()
+	return cost.Plus(loggedCost(d, simulate.ForSignal)).Rounded()
 }
 
 // answerCost prices an answer from a model that the plan may no longer have.
-func (m *meter) answerCost(model string, usage *simulate.Usage, d *Decision) Dollars {
+func (m *meter) answerCost(model string, usage *simulate.Usage, d *runfile.Decision) runfile.Dollars {
 	if usage != nil {
 		return costOf(m.rate(model), recordedTokens(usage))
 	}
@@ -47,14 +48,14 @@ func (m *meter) answerCost(model string, usage *simulate.Usage, d *Decision) Dol
 			return always.Cost
 		}
 	}
-	if answer := d.answerCall(); answer != nil {
+	if answer := d.AnswerCall(); answer != nil {
 		return costOf(m.rate(model), answer.Tokens)
 	}
-	return Dollars{}
+	return runfile.Dollars{}
 }
 
 // choiceCost prices the call to the judge or decision model behind a logged decision.
-func (m *meter) choiceCost(event *simulate.Event, d *Decision) Dollars {
+func (m *meter) choiceCost(event *simulate.Event, d *runfile.Decision) runfile.Dollars {
 	for _, keys := range [][3]string{
 		{"judge_model", "judge_prompt_tokens", "judge_completion_tokens"},
 		{"decision_model", "decision_input_tokens", "decision_output_tokens"},
@@ -65,22 +66,22 @@ func (m *meter) choiceCost(event *simulate.Event, d *Decision) Dollars {
 		switch {
 		case !asked:
 		case hasInput && hasOutput:
-			return costOf(m.rate(chooser), Tokens{Input: int(input), Output: int(output)})
+			return costOf(m.rate(chooser), runfile.Tokens{Input: int(input), Output: int(output)})
 		case d.Basis == simulate.BasisRecorded:
-			return d.loggedCost(simulate.ForJudge).plus(d.loggedCost(simulate.ForDecision))
+			return loggedCost(d, simulate.ForJudge).Plus(loggedCost(d, simulate.ForDecision))
 		case event.Reason != "request carries no text for the decision model":
-			return Dollars{}
+			return runfile.Dollars{}
 		}
 	}
-	return dollars(0)
+	return runfile.USD(0)
 }
 
 // loggedCost adds up the calls for one purpose that were answered from the log.
-func (d *Decision) loggedCost(purpose simulate.Purpose) Dollars {
-	total := dollars(0)
+func loggedCost(d *runfile.Decision, purpose simulate.Purpose) runfile.Dollars {
+	total := runfile.USD(0)
 	for i := range d.Calls {
-		if call := &d.Calls[i]; call.logged && call.Purpose == purpose {
-			total = total.plus(call.Cost)
+		if call := &d.Calls[i]; call.Logged && call.Purpose == purpose {
+			total = total.Plus(call.Cost)
 		}
 	}
 	return total

@@ -4,10 +4,10 @@ package replay
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"routerctl/internal/price"
+	"routerctl/internal/runfile"
+	"routerctl/internal/summary"
 	"routerctl/plan"
 	"routerctl/simulate"
 	"routerctl/simulate/transcript"
@@ -59,7 +59,7 @@ type Options struct {
 	Events, Replies bool
 
 	// Each, if set, is called for every decision in input order. It must not keep the Decision.
-	Each func(*Decision) error
+	Each func(*runfile.Decision) error
 	// Progress, if set, is called a few times a second once a run has taken one.
 	Progress func(Progress)
 }
@@ -72,7 +72,7 @@ type Progress struct {
 
 // Replay routes every request. When ctx ends first, it returns the context's
 // error with a summary that is marked partial.
-func Replay(ctx context.Context, options Options) (*Summary, error) {
+func Replay(ctx context.Context, options Options) (*summary.Summary, error) {
 	r := newRouting(&options)
 	source, err := openSource(&options)
 	if err != nil {
@@ -80,14 +80,14 @@ func Replay(ctx context.Context, options Options) (*Summary, error) {
 	}
 	// An executor may hold on to a request's text. Everything else copies what it keeps.
 	keepsText := options.Router.Strategy.Type == plan.Custom || options.Against != nil && options.Against.Router.Strategy.Type == plan.Custom
-	sums := newSums()
-	run := Run{Type: "run", FormatVersion: FormatVersion, Setup: r.setup(), Shard: max(1, options.Reading.Shard), Shards: max(1, options.Reading.Shards)}
+	sums := summary.NewSums()
+	run := runfile.Run{Type: "run", FormatVersion: runfile.FormatVersion, Setup: r.setup(), Shard: max(1, options.Reading.Shard), Shards: max(1, options.Reading.Shards)}
 	err = inOrder(ctx, source, options.Jobs, r.routeAll, func(done *part) error {
-		run.add(&done.tally)
+		run.Add(&done.tally)
 		for i := range done.decisions {
 			d := &done.decisions[i]
-			if sums.add(d); options.Each != nil {
-				d.Text = preview(d.Text)
+			if sums.Add(d); options.Each != nil {
+				d.Text = runfile.Preview(d.Text)
 				if err := options.Each(d); err != nil {
 					return err
 				}
@@ -106,26 +106,5 @@ func Replay(ctx context.Context, options Options) (*Summary, error) {
 	if run.Partial = ctx.Err() != nil; err != nil && !run.Partial {
 		return nil, err
 	}
-	return sums.summary(run), ctx.Err()
-}
-
-func (r *routing) setup() Setup {
-	o := r.options
-	setup := Setup{
-		Flink: o.Flink, JDK: o.JDK, Router: o.Router.Path(), PlanHash: planHash(o.Router),
-		Strategy: o.Router.Strategy.Type, Candidates: o.Router.CandidateNames(), Default: o.Router.Default(), Rules: Rules(o.Router),
-		Priced: map[string]bool{}, HasPrices: o.Prices != nil, WantedShare: o.WantedShare, StickySize: o.StickySize, Caveats: o.Caveats,
-	}
-	settings := []any{o.Settings, o.Reading.Format, o.Reading.LastTurn, o.Reading.TextField, o.AllRequests, o.LabelField, o.LabelModels, o.ScoreFields}
-	if o.Against != nil {
-		settings = append(settings, planHash(o.Against.Router))
-	}
-	for _, model := range slices.Sorted(maps.Keys(r.meter.rates)) {
-		rate := r.meter.rates[model]
-		if setup.Priced[model] = rate != nil; rate != nil {
-			settings = append(settings, rate.Cost(simulate.Usage{Input: 1}), rate.Cost(simulate.Usage{Output: 1}))
-		}
-	}
-	setup.SettingsHash = hashOf(settings)
-	return setup
+	return sums.Summary(run), ctx.Err()
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"time"
 
+	"routerctl/internal/runfile"
 	"routerctl/plan"
 	"routerctl/simulate"
 	"routerctl/simulate/transcript"
@@ -21,26 +22,26 @@ type StoredRun struct {
 
 type storedDecision struct {
 	simulate.Stored
-	baseline Baseline
+	baseline runfile.Baseline
 	record   transcript.Record
 }
 
 // storedKey finds a decision by id and turn. Ids may repeat, so the record's place is tried first.
 type storedKey struct {
 	id    string
-	turn  Turn
-	place Place
+	turn  runfile.Turn
+	place runfile.Place
 }
 
 // LoadStoredRun reads a run file, or the shards of one in a single file.
 func LoadStoredRun(path string, stdin io.Reader) (*StoredRun, error) {
-	files, err := openRunFiles([]string{path}, stdin)
+	files, err := runfile.Open([]string{path}, stdin)
 	if err != nil {
 		return nil, err
 	}
-	defer files.close()
-	stored := &StoredRun{strategy: files.shards[0].run.Strategy, byKey: map[storedKey]int{}}
-	return stored, files.each(func(d *Decision) error {
+	defer files.Close()
+	stored := &StoredRun{strategy: files.Strategy(), byKey: map[storedKey]int{}}
+	return stored, files.Each(func(d *runfile.Decision) error {
 		// Flink stores no decision for a strategy that failed.
 		if d.SelectedModel != "" {
 			stored.add(d)
@@ -61,8 +62,8 @@ func (s *StoredRun) Caveats(router *plan.Router) []string {
 	return nil
 }
 
-func (s *StoredRun) add(d *Decision) {
-	for _, key := range []storedKey{{d.ID, d.Turn, d.Place}, {d.ID, d.Turn, Place{}}} {
+func (s *StoredRun) add(d *runfile.Decision) {
+	for _, key := range []storedKey{{d.ID, d.Turn, d.Place}, {d.ID, d.Turn, runfile.Place{}}} {
 		if _, taken := s.byKey[key]; !taken {
 			s.byKey[key] = len(s.decisions)
 		}
@@ -71,23 +72,23 @@ func (s *StoredRun) add(d *Decision) {
 	request.Messages = []simulate.Message{simulate.NewMessage(simulate.User, d.Text)}
 	s.decisions = append(s.decisions, storedDecision{
 		Stored: storedOf(d),
-		baseline: Baseline{
-			Kind: RecordedBaseline, SelectedModel: d.SelectedModel, FinalModel: d.FinalModel, Status: d.Status,
-			InitialSource: string(d.InitialSource), Reason: string(d.Reason), Cost: totalCost(d.Calls),
+		baseline: runfile.Baseline{
+			Kind: runfile.RecordedBaseline, SelectedModel: d.SelectedModel, FinalModel: d.FinalModel, Status: d.Status,
+			InitialSource: string(d.InitialSource), Reason: string(d.Reason), Cost: runfile.TotalCost(d.Calls),
 		},
 		record: transcript.Record{File: d.File, Line: d.Line, Input: d.Input, Ordinal: d.Ordinal, Requests: []simulate.Request{request}},
 	})
 }
 
 // storedOf returns the decision as Flink stores it: before an abstention became the default, or a non-candidate an abstention.
-func storedOf(d *Decision) simulate.Stored {
+func storedOf(d *runfile.Decision) simulate.Stored {
 	stored := simulate.Stored{
 		Decision:     simulate.Decision{Reason: string(d.Reason), Score: d.Score, Metadata: d.Metadata},
 		DecisionTime: time.Duration(d.DecisionMS*float64(time.Millisecond) + 0.5),
 	}
 	rejected, _ := d.Metadata["rejected_model"].(string)
 	switch decision := &stored.Decision; {
-	case d.InitialSource != Optional(simulate.FromDefault):
+	case d.InitialSource != runfile.Optional(simulate.FromDefault):
 		decision.Model, stored.Source = string(d.SelectedModel), simulate.Source(d.InitialSource)
 	case rejected != "":
 		decision.Model, decision.Metadata = rejected, maps.Clone(d.Metadata)
@@ -114,11 +115,11 @@ func storedOf(d *Decision) simulate.Stored {
 }
 
 // find returns the stored decision for a request, or nil. A nil StoredRun has none.
-func (s *StoredRun) find(d *Decision) *storedDecision {
+func (s *StoredRun) find(d *runfile.Decision) *storedDecision {
 	if s == nil {
 		return nil
 	}
-	for _, key := range []storedKey{{d.ID, d.Turn, d.Place}, {d.ID, d.Turn, Place{}}} {
+	for _, key := range []storedKey{{d.ID, d.Turn, d.Place}, {d.ID, d.Turn, runfile.Place{}}} {
 		if i, ok := s.byKey[key]; ok {
 			return &s.decisions[i]
 		}
@@ -128,10 +129,10 @@ func (s *StoredRun) find(d *Decision) *storedDecision {
 
 // records returns a record for each stored decision in the shard that reading selects.
 func (s *StoredRun) records(reading transcript.Options) (records []transcript.Record) {
-	var previous Place
+	var previous runfile.Place
 	for _, decision := range s.decisions {
 		record := decision.record
-		place := Place{record.Input, record.Ordinal}
+		place := runfile.Place{Input: record.Input, Ordinal: record.Ordinal}
 		record.OpensConversation, previous = place != previous, place
 		if reading.Shards < 2 || record.Ordinal%reading.Shards == reading.Shard%reading.Shards {
 			records = append(records, record)

@@ -4,8 +4,11 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
+	"routerctl/internal/runfile"
 	"routerctl/simulate"
+	"routerctl/simulate/transcript"
 )
 
 // routing turns records into decisions. Only sticky changes once it is made.
@@ -40,12 +43,12 @@ func (r *routing) routeAll(ctx context.Context, into *part) error {
 		if len(record.Requests) == 1 && !r.addressed(record.Requests[0].Target) {
 			record.Requests, record.Skipped = nil, "sent to another router or model; --all-requests routes these too"
 		}
-		into.tally.addRecord(record)
+		tally(&into.tally, record)
 		for j := range record.Requests {
 			request := &record.Requests[j]
-			into.decisions = append(into.decisions, Decision{
-				Type: "decision", FormatVersion: FormatVersion, Flink: r.options.Flink, Router: r.options.Router.Name,
-				ID: request.ID, File: record.File, Line: record.Line, Turn: Turn(request.Turn), Place: Place{record.Input, record.Ordinal},
+			into.decisions = append(into.decisions, runfile.Decision{
+				Type: "decision", FormatVersion: runfile.FormatVersion, Flink: r.options.Flink, Router: r.options.Router.Name,
+				ID: request.ID, File: record.File, Line: record.Line, Turn: runfile.Turn(request.Turn), Place: runfile.Place{Input: record.Input, Ordinal: record.Ordinal},
 				Text: request.LastUserMessage().Text(), Label: grades.label, Scores: grades.scores,
 			})
 			if err := r.route(ctx, request, &into.decisions[len(into.decisions)-1], into); err != nil {
@@ -63,7 +66,7 @@ func (r *routing) addressed(target string) bool {
 	return target == "" || target == o.Router.Name || o.AllRequests || o.Against != nil && target == o.Against.Router.Name
 }
 
-func (r *routing) route(ctx context.Context, request *simulate.Request, d *Decision, into *part) (err error) {
+func (r *routing) route(ctx context.Context, request *simulate.Request, d *runfile.Decision, into *part) (err error) {
 	target := request.Target
 	request.Target = ""
 	var result simulate.Result
@@ -79,7 +82,7 @@ func (r *routing) route(ctx context.Context, request *simulate.Request, d *Decis
 	if err != nil {
 		return err
 	}
-	d.describe(&result)
+	describe(&d.Outcome, &result)
 	first := len(into.calls)
 	into.calls = r.meter.appendCalls(into.calls, result.Steps)
 	d.Calls = into.calls[first:]
@@ -97,16 +100,16 @@ func (r *routing) route(ctx context.Context, request *simulate.Request, d *Decis
 	baseline, err := r.baseline(ctx, request, target, d, stored)
 	if baseline.Kind != "" {
 		into.baselines = append(into.baselines, baseline)
-		d.compareWith(&into.baselines[len(into.baselines)-1])
+		compareWith(d, &into.baselines[len(into.baselines)-1])
 	}
 	return err
 }
 
-func (d *Outcome) describe(result *simulate.Result) {
-	d.Status, d.StatusReason, d.Remedy, d.JobFails, d.Basis = result.Status, Optional(result.StatusReason), result.Remedy, result.JobFails, result.Basis
-	d.SelectedModel, d.FinalModel = Optional(result.SelectedModel), Optional(result.FinalModel)
-	d.InitialSource, d.Source = Optional(result.InitialSource), Optional(result.Source)
-	d.Reason, d.Metadata, d.DecisionMS = Optional(result.Reason), result.Metadata, milliseconds(result.DecisionTime)
+func describe(d *runfile.Outcome, result *simulate.Result) {
+	d.Status, d.StatusReason, d.Remedy, d.JobFails, d.Basis = result.Status, runfile.Optional(result.StatusReason), result.Remedy, result.JobFails, result.Basis
+	d.SelectedModel, d.FinalModel = runfile.Optional(result.SelectedModel), runfile.Optional(result.FinalModel)
+	d.InitialSource, d.Source = runfile.Optional(result.InitialSource), runfile.Optional(result.Source)
+	d.Reason, d.Metadata, d.DecisionMS = runfile.Optional(result.Reason), result.Metadata, milliseconds(result.DecisionTime)
 	d.FallbackAttempted, d.FallbackModelsTried, d.Escalations = result.FallbackAttempted, result.FallbackModelsTried, result.Escalations
 	d.RetryCount, d.RetryWaitMS = result.RetryCount, milliseconds(result.RetryWait)
 	d.Score = finite(result.Score)
@@ -120,12 +123,29 @@ func finite(score *float64) *float64 {
 	return score
 }
 
-func repliesOf(request *simulate.Request, result *simulate.Result) *Replies {
+func repliesOf(request *simulate.Request, result *simulate.Result) *runfile.Replies {
 	answeredLive := slices.ContainsFunc(result.Steps, func(step simulate.Step) bool {
 		return step.Purpose == simulate.ForAnswer && step.Model == result.FinalModel && (step.Origin == simulate.Live || step.Origin == simulate.Journal)
 	})
 	if !answeredLive || request.Recorded == nil || request.Recorded.Reply.Role == "" {
 		return nil
 	}
-	return &Replies{Recorded: request.Recorded.Reply.Text(), Live: simulate.Message{Blocks: result.Answer}.Text()}
+	return &runfile.Replies{Recorded: request.Recorded.Reply.Text(), Live: simulate.Message{Blocks: result.Answer}.Text()}
+}
+
+func milliseconds(duration time.Duration) float64 {
+	return float64(duration) / float64(time.Millisecond)
+}
+
+func tally(t *runfile.Tally, record *transcript.Record) {
+	if record.OpensConversation {
+		t.Conversations++
+	}
+	switch {
+	case record.Err != nil:
+		place := runfile.Place{Input: record.Input, Ordinal: record.Ordinal}
+		t.AddFault(runfile.Fault{Place: place, File: record.File, Line: record.Line, Message: record.Err.Error()})
+	case record.Skipped != "":
+		t.Skip(record.Skipped, 1)
+	}
 }

@@ -4,24 +4,27 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"routerctl/internal/runfile"
+	"routerctl/internal/summary"
 )
 
 // Every later release must read this file as it stands.
 const versionOne = "testdata/run-v1.jsonl"
 
 func TestAVersionOneRunFileOpens(t *testing.T) {
-	summary, err := Merge([]string{versionOne}, nil, nil)
+	sums, err := summary.OfFiles([]string{versionOne}, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if summary.Requests != 10 || summary.Selected["pro"] != 3 || summary.Changed != 2 || !summary.Cost.Total.Known || summary.Labels.Correct != 8 {
-		t.Errorf("read as %+v", summary)
+	if sums.Requests != 10 || sums.Selected["pro"] != 3 || sums.Changed != 2 || !sums.Cost.Total.Known || sums.Labels.Correct != 8 {
+		t.Errorf("read as %+v", sums)
 	}
 	stored, err := LoadStoredRun(versionOne, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := stored.find(&Decision{ID: "parcel", Turn: 2}); found == nil || found.Decision.Model != "pro" {
+	if found := stored.find(&runfile.Decision{ID: "parcel", Turn: 2}); found == nil || found.Decision.Model != "pro" {
 		t.Errorf("the stored decision is %+v", found)
 	}
 }
@@ -34,9 +37,9 @@ func FuzzRunFiles(f *testing.F) {
 	f.Add(string(sample))
 	f.Add(`{"type":"decision","scores":[{}],"need":1,"changed":true}` + "\n" + `{"type":"run","requests":1,"shard":1,"shards":1}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		summary, err := Merge([]string{"-"}, strings.NewReader(text), nil)
-		if err == nil && summary.OK+summary.Failed+summary.Dropped+summary.Unknown != summary.Requests {
-			t.Errorf("the statuses do not add up to %d requests", summary.Requests)
+		sums, err := summary.OfFiles([]string{"-"}, strings.NewReader(text), nil)
+		if err == nil && sums.OK+sums.Failed+sums.Dropped+sums.Unknown != sums.Requests {
+			t.Errorf("the statuses do not add up to %d requests", sums.Requests)
 		}
 	})
 }

@@ -6,20 +6,9 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"routerctl/internal/runfile"
 	"routerctl/simulate"
 )
-
-// StickyUse is what a per-conversation cache did to one request.
-type StickyUse struct {
-	Hit bool `json:"hit"`
-	// Without is the model selected without the cache, by CallsSaved calls, of which LiveCalls were made here to find out.
-	Without    Optional `json:"selected_without"`
-	CallsSaved int      `json:"calls_saved"`
-	LiveCalls  int      `json:"live_calls,omitzero"`
-	// Switched and SwitchedWithout compare with the conversation's request before.
-	Switched        bool `json:"switched"`
-	SwitchedWithout bool `json:"switched_without"`
-}
 
 // watchedConversations bounds the memory for counting switches. A conversation
 // that stays silent while this many others speak is taken for a new one.
@@ -34,7 +23,7 @@ type sticky struct {
 // conversation is a session that a log names, or else one record: ids repeat from file to file.
 type conversation struct {
 	session string
-	record  Place
+	record  runfile.Place
 }
 
 type selections struct{ with, without string }
@@ -46,13 +35,13 @@ func newSticky(size int) *sticky {
 	return &sticky{cache, latest}
 }
 
-func (s *sticky) route(ctx context.Context, sim *simulate.Simulator, twin *Side, request *simulate.Request, place Place) (result simulate.Result, use *StickyUse, err error) {
+func (s *sticky) route(ctx context.Context, sim *simulate.Simulator, twin *Side, request *simulate.Request, place runfile.Place) (result simulate.Result, use *runfile.StickyUse, err error) {
 	key := conversation{record: place}
 	if request.Conversation != "" && request.Conversation != request.ID {
 		key = conversation{session: strings.Clone(request.Conversation)}
 	}
 	stored, hit := s.cache.Get(key)
-	use = &StickyUse{Hit: hit}
+	use = &runfile.StickyUse{Hit: hit}
 	if hit {
 		result, err = sim.Restore(ctx, *request, stored)
 	} else if result, err = sim.Route(ctx, *request); result.SelectedModel != "" && result.InitialSource != simulate.FromDefault {
@@ -76,6 +65,6 @@ func (s *sticky) route(ctx context.Context, sim *simulate.Simulator, twin *Side,
 	before, _ := s.latest.Get(key)
 	s.latest.Add(key, now)
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
-	use.Without, use.Switched, use.SwitchedWithout = Optional(now.without), differ(before.with, now.with), differ(before.without, now.without)
+	use.Without, use.Switched, use.SwitchedWithout = runfile.Optional(now.without), differ(before.with, now.with), differ(before.without, now.without)
 	return result, use, err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"routerctl/internal/replay"
+	"routerctl/internal/runfile"
 	"routerctl/plan"
 	"routerctl/simulate"
 )
@@ -12,12 +13,12 @@ import (
 // Coverage is what the cases of all suites reached in one router. A rule is
 // reached when it wins, and a candidate when it is selected or answers.
 type Coverage struct {
-	File             string        `json:"file"`
-	Router           string        `json:"router"`
-	Reached          int           `json:"reached"`
-	Total            int           `json:"total"`
-	MissedRules      []replay.Rule `json:"missed_rules"`
-	MissedCandidates []string      `json:"missed_candidates"`
+	File             string         `json:"file"`
+	Router           string         `json:"router"`
+	Reached          int            `json:"reached"`
+	Total            int            `json:"total"`
+	MissedRules      []runfile.Rule `json:"missed_rules"`
+	MissedCandidates []string       `json:"missed_candidates"`
 }
 
 func (r *Report) coverageOf(router *plan.Router) *Coverage {
@@ -27,14 +28,14 @@ func (r *Report) coverageOf(router *plan.Router) *Coverage {
 			return coverage
 		}
 	}
-	coverage := &Coverage{File: file, Router: router.Path(), MissedRules: append([]replay.Rule{}, replay.Rules(router)...), MissedCandidates: router.CandidateNames()}
+	coverage := &Coverage{File: file, Router: router.Path(), MissedRules: append([]runfile.Rule{}, replay.Rules(router)...), MissedCandidates: router.CandidateNames()}
 	coverage.Total = len(coverage.MissedRules) + len(coverage.MissedCandidates)
 	r.Coverage = append(r.Coverage, coverage)
 	return coverage
 }
 
 func (c *Coverage) add(result *simulate.Result) {
-	c.MissedRules = slices.DeleteFunc(c.MissedRules, func(rule replay.Rule) bool {
+	c.MissedRules = slices.DeleteFunc(c.MissedRules, func(rule runfile.Rule) bool {
 		return result.InitialSource == simulate.FromStrategy && rule.Model == result.SelectedModel
 	})
 	c.MissedCandidates = slices.DeleteFunc(c.MissedCandidates, func(model string) bool {

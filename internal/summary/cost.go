@@ -1,20 +1,21 @@
-package replay
+package summary
 
 import (
 	"cmp"
 	"slices"
 
+	"routerctl/internal/runfile"
 	"routerctl/simulate"
 )
 
 // Cost is what the replayed calls cost, or would cost.
 type Cost struct {
 	// Total is unknown if an unpriced model was called. It cannot include the calls that unknown requests would make.
-	Total   Dollars            `json:"total"`
-	ByModel map[string]Dollars `json:"by_model"`
-	Lines   []CostLine         `json:"lines"`
+	Total   runfile.Dollars            `json:"total"`
+	ByModel map[string]runfile.Dollars `json:"by_model"`
+	Lines   []CostLine                 `json:"lines"`
 	// Always is what the answered requests would cost if one candidate took them all, with no routing.
-	Always map[string]Dollars `json:"always"`
+	Always map[string]runfile.Dollars `json:"always"`
 	// NoAnswer counts the calls whose answer nobody recorded, so that their output is undercounted.
 	NoAnswer int `json:"calls_without_answer"`
 }
@@ -29,19 +30,19 @@ type CostLine struct {
 	CachedTokens int    `json:"cached_input_tokens"`
 	OutputTokens int    `json:"output_tokens"`
 	// Tokens is recorded, estimated, or mixed.
-	Tokens string  `json:"tokens"`
-	Cost   Dollars `json:"cost"`
+	Tokens string          `json:"tokens"`
+	Cost   runfile.Dollars `json:"cost"`
 }
 
 var costKinds = []string{"answer", "judge", "decision", "signal", "retry", "discarded"}
 
 type costSums struct {
 	lines    []CostLine
-	always   []ModelCost
+	always   []runfile.ModelCost
 	noAnswer int
 }
 
-func (s *costSums) add(d *Decision) {
+func (s *costSums) add(d *runfile.Decision) {
 	for i := range d.Calls {
 		if call := &d.Calls[i]; call.Tokens.Basis != "" {
 			s.addCall(call)
@@ -49,13 +50,13 @@ func (s *costSums) add(d *Decision) {
 	}
 	for i, always := range d.Always {
 		if i == len(s.always) {
-			s.always = append(s.always, ModelCost{always.Model, dollars(0)})
+			s.always = append(s.always, runfile.ModelCost{Model: always.Model, Cost: runfile.USD(0)})
 		}
-		s.always[i].Cost = s.always[i].Cost.plus(always.Cost)
+		s.always[i].Cost = s.always[i].Cost.Plus(always.Cost)
 	}
 }
 
-func (s *costSums) addCall(call *Call) {
+func (s *costSums) addCall(call *runfile.Call) {
 	kind := string(call.Purpose)
 	if call.Error != "" {
 		kind = "retry"
@@ -64,14 +65,14 @@ func (s *costSums) addCall(call *Call) {
 	}
 	i := slices.IndexFunc(s.lines, func(line CostLine) bool { return line.Model == call.Model && line.Kind == kind })
 	if i < 0 {
-		i, s.lines = len(s.lines), append(s.lines, CostLine{Model: call.Model, Kind: kind, Tokens: call.Tokens.Basis, Cost: dollars(0)})
+		i, s.lines = len(s.lines), append(s.lines, CostLine{Model: call.Model, Kind: kind, Tokens: call.Tokens.Basis, Cost: runfile.USD(0)})
 	}
 	line := &s.lines[i]
 	line.Calls++
 	line.InputTokens += call.Tokens.Input
 	line.CachedTokens += call.Tokens.CachedInput
 	line.OutputTokens += call.Tokens.Output
-	line.Cost = line.Cost.plus(call.Cost)
+	line.Cost = line.Cost.Plus(call.Cost)
 	if line.Tokens != call.Tokens.Basis {
 		line.Tokens = "mixed"
 	}
@@ -79,19 +80,19 @@ func (s *costSums) addCall(call *Call) {
 }
 
 func (s *costSums) result(summary *Summary) Cost {
-	cost := Cost{ByModel: map[string]Dollars{}, Always: map[string]Dollars{}, Lines: append([]CostLine{}, s.lines...), NoAnswer: s.noAnswer}
+	cost := Cost{ByModel: map[string]runfile.Dollars{}, Always: map[string]runfile.Dollars{}, Lines: append([]CostLine{}, s.lines...), NoAnswer: s.noAnswer}
 	slices.SortFunc(cost.Lines, func(a, b CostLine) int {
 		order := summary.Run.Candidates
 		return cmp.Or(cmp.Compare(slices.Index(costKinds, a.Kind), slices.Index(costKinds, b.Kind)),
 			cmp.Compare(slices.Index(order, a.Model), slices.Index(order, b.Model)), cmp.Compare(a.Model, b.Model))
 	})
 	for model, priced := range summary.Run.Priced {
-		cost.ByModel[model] = Dollars{Known: priced}
+		cost.ByModel[model] = runfile.Dollars{Known: priced}
 	}
 	cost.Total.Known = len(cost.Lines) > 0
 	for _, line := range cost.Lines {
-		cost.ByModel[line.Model] = cost.ByModel[line.Model].plus(line.Cost)
-		cost.Total = cost.Total.plus(line.Cost)
+		cost.ByModel[line.Model] = cost.ByModel[line.Model].Plus(line.Cost)
+		cost.Total = cost.Total.Plus(line.Cost)
 	}
 	for _, always := range s.always {
 		cost.Always[always.Model] = always.Cost

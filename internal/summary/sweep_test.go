@@ -1,4 +1,4 @@
-package replay
+package summary
 
 import (
 	"math"
@@ -37,18 +37,5 @@ func TestSweep(t *testing.T) {
 	}
 	if wanted := SweepThreshold(trials(hardAbove(80)), new(0.25)).Wanted; wanted.Share != 0.25 || wanted.Threshold != 74.25 || wanted.Quality != 1 {
 		t.Errorf("a quarter of the calls: %+v", wanted)
-	}
-}
-
-func TestParseScore(t *testing.T) {
-	for text, want := range map[string]float64{"True": 1, "FALSE": 0, "8.5": 8.5, "8,5": 8.5, "0,125": 0.125, "50%": 0.5, "-1": -1} {
-		if got, err := parseScore(text); err != nil || got != want {
-			t.Errorf("parseScore(%q) = %v, %v; want %v", text, got, err, want)
-		}
-	}
-	for _, text := range []string{"1,250", "good", "NaN", "1e999"} {
-		if got, err := parseScore(text); err == nil {
-			t.Errorf("parseScore(%q) = %v, want an error", text, got)
-		}
 	}
 }

@@ -1,16 +1,17 @@
-package replay
+package summary
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
+	"routerctl/internal/runfile"
 	"routerctl/simulate"
 )
 
 // Comparison is how the decisions differ from their baselines.
 type Comparison struct {
-	Kind BaselineKind `json:"kind"`
+	Kind runfile.BaselineKind `json:"kind"`
 	// Requests have a baseline. For Unknown of them one side's model is not known.
 	Requests int `json:"requests"`
 	Changed  int `json:"changed"`
@@ -24,8 +25,8 @@ type Comparison struct {
 	Kept     map[string]int `json:"kept"`
 	Moves    []Move         `json:"moves"`
 	// Cost and NewCost cover the requests that are known on both sides.
-	Cost    Dollars `json:"cost"`
-	NewCost Dollars `json:"new_cost"`
+	Cost    runfile.Dollars `json:"cost"`
+	NewCost runfile.Dollars `json:"new_cost"`
 }
 
 // Move counts the requests that go from one model to another for the same reasons.
@@ -37,10 +38,10 @@ type Move struct {
 
 // Shift is a change of model. Each side's Why is the rule that won, or else the source.
 type Shift struct {
-	From    Optional `json:"from"`
-	To      Optional `json:"to"`
-	FromWhy string   `json:"from_why"`
-	ToWhy   string   `json:"to_why"`
+	From    runfile.Optional `json:"from"`
+	To      runfile.Optional `json:"to"`
+	FromWhy string           `json:"from_why"`
+	ToWhy   string           `json:"to_why"`
 }
 
 // maxKeys bounds the tables whose keys come from the input, such as labels.
@@ -51,13 +52,13 @@ type comparisonSums struct {
 	moves map[Shift]int
 }
 
-func (s *comparisonSums) add(d *Decision) {
+func (s *comparisonSums) add(d *runfile.Decision) {
 	baseline := d.Baseline
 	if baseline == nil {
 		return
 	}
 	if s.Requests++; s.Requests == 1 {
-		s.Kind, s.Cost, s.NewCost = baseline.Kind, dollars(0), dollars(0)
+		s.Kind, s.Cost, s.NewCost = baseline.Kind, runfile.USD(0), runfile.USD(0)
 		s.Selected, s.Kept, s.Moves, s.moves = map[string]int{}, map[string]int{}, []Move{}, map[Shift]int{}
 	}
 	increment(s.Selected, string(baseline.SelectedModel))
@@ -65,8 +66,8 @@ func (s *comparisonSums) add(d *Decision) {
 		s.Unknown++
 		return
 	}
-	s.Cost, s.NewCost = s.Cost.plus(baseline.Cost), s.NewCost.plus(totalCost(d.Calls))
-	if baseline.Kind == PlanBaseline && baseline.Status == simulate.StatusOK {
+	s.Cost, s.NewCost = s.Cost.Plus(baseline.Cost), s.NewCost.Plus(runfile.TotalCost(d.Calls))
+	if baseline.Kind == runfile.PlanBaseline && baseline.Status == simulate.StatusOK {
 		s.NewlyUnanswered += one(d.Status != simulate.StatusOK)
 		s.OtherAnswerer += one(d.Status == simulate.StatusOK && !*d.Changed && d.FinalModel != baseline.FinalModel)
 	}
@@ -81,12 +82,12 @@ func (s *comparisonSums) add(d *Decision) {
 		if i = len(s.Moves); i == maxKeys {
 			return
 		}
-		shift.From, shift.FromWhy = Optional(strings.Clone(string(shift.From))), strings.Clone(shift.FromWhy)
+		shift.From, shift.FromWhy = runfile.Optional(strings.Clone(string(shift.From))), strings.Clone(shift.FromWhy)
 		s.moves[shift], s.Moves = i, append(s.Moves, Move{Shift: shift})
 	}
 	move := &s.Moves[i]
 	if move.Requests++; len(move.Examples) < maxSamples {
-		move.Examples = append(move.Examples, d.Example())
+		move.Examples = append(move.Examples, ExampleOf(d))
 	}
 }
 
@@ -109,7 +110,7 @@ func (s *comparisonSums) result() *Comparison {
 		return nil
 	}
 	if s.Unknown == s.Requests {
-		s.Cost, s.NewCost = Dollars{}, Dollars{}
+		s.Cost, s.NewCost = runfile.Dollars{}, runfile.Dollars{}
 	}
 	slices.SortStableFunc(s.Moves, func(a, b Move) int { return cmp.Compare(b.Requests, a.Requests) })
 	return &s.Comparison

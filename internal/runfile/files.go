@@ -1,4 +1,4 @@
-package replay
+package runfile
 
 import (
 	"bufio"
@@ -9,14 +9,16 @@ import (
 	"io"
 	"os"
 
+	"routerctl/plan"
+
 	"github.com/go-json-experiment/json"
 )
 
 // maxLine is far above any decision line, which holds only the start of each text.
 const maxLine = 64 << 20
 
-// runFiles are the shards in some run files. A file may hold several, one after another.
-type runFiles struct {
+// Files are the shards in some run files. A file may hold several, one after another.
+type Files struct {
 	shards []*shard
 	opened []*os.File
 	// spooled are the copies of inputs that cannot be read twice.
@@ -34,22 +36,23 @@ type shard struct {
 	head    *Decision
 }
 
-func openRunFiles(paths []string, stdin io.Reader) (*runFiles, error) {
-	files := &runFiles{}
+// Open finds the shards in run files. The path "-" is stdin.
+func Open(paths []string, stdin io.Reader) (*Files, error) {
+	files := &Files{}
 	for _, path := range paths {
 		file, err := files.open(path, stdin)
 		if err == nil {
 			err = files.index(path, file)
 		}
 		if err != nil {
-			files.close()
+			files.Close()
 			return nil, err
 		}
 	}
 	return files, nil
 }
 
-func (f *runFiles) open(path string, stream io.Reader) (*os.File, error) {
+func (f *Files) open(path string, stream io.Reader) (*os.File, error) {
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -72,7 +75,8 @@ func (f *runFiles) open(path string, stream io.Reader) (*os.File, error) {
 	return spool, err
 }
 
-func (f *runFiles) close() {
+// Close closes the files, and removes the copies of pipes.
+func (f *Files) Close() {
 	for _, file := range f.opened {
 		file.Close()
 	}
@@ -90,7 +94,7 @@ func newLineScanner(r io.Reader) *bufio.Scanner {
 func trimLine(line []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))) }
 
 // index finds the run lines of a file, and so its shards.
-func (f *runFiles) index(name string, file *os.File) error {
+func (f *Files) index(name string, file *os.File) error {
 	var start, offset, next int64
 	lines := newLineScanner(io.NewSectionReader(file, 0, 1<<62))
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
@@ -151,8 +155,8 @@ func (s *shard) advance() error {
 	return s.lines.Err()
 }
 
-// each visits the decisions of all shards in the order of the input that they came from.
-func (f *runFiles) each(visit func(*Decision) error) error {
+// Each visits the decisions of all shards in the order of the input that they came from.
+func (f *Files) Each(visit func(*Decision) error) error {
 	seen := make([]int, len(f.shards))
 	for _, s := range f.shards {
 		s.lines = newLineScanner(s.section)
@@ -182,3 +186,6 @@ func (f *runFiles) each(visit func(*Decision) error) error {
 	}
 	return nil
 }
+
+// Strategy returns the strategy that made the decisions.
+func (f *Files) Strategy() plan.StrategyType { return f.shards[0].run.Strategy }

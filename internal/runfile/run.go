@@ -1,15 +1,10 @@
-package replay
+package runfile
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
-	"maps"
 	"slices"
 
 	"routerctl/plan"
-	"routerctl/simulate/transcript"
 )
 
 // Run is the last line of a run file: what was replayed, and what gave no decision.
@@ -75,21 +70,8 @@ type Fault struct {
 // maxFaults is how many unreadable records are described; all are counted.
 const maxFaults = 20
 
-func (t *Tally) addRecord(record *transcript.Record) {
-	if record.OpensConversation {
-		t.Conversations++
-	}
-	switch {
-	case record.Err != nil:
-		if t.Unreadable++; len(t.Faults) < maxFaults {
-			t.Faults = append(t.Faults, Fault{Place{record.Input, record.Ordinal}, record.File, record.Line, record.Err.Error()})
-		}
-	case record.Skipped != "":
-		t.skip(record.Skipped, 1)
-	}
-}
-
-func (t *Tally) skip(cause string, records int) {
+// Skip counts records that hold nothing to route.
+func (t *Tally) Skip(cause string, records int) {
 	if t.SkippedBy == nil {
 		t.SkippedBy = map[string]int{}
 	}
@@ -97,21 +79,13 @@ func (t *Tally) skip(cause string, records int) {
 	t.SkippedBy[cause] += records
 }
 
-// SkipCauses returns SkippedBy, commonest first.
-func (t *Tally) SkipCauses() []Cause {
-	var skipped causes
-	for _, cause := range slices.Sorted(maps.Keys(t.SkippedBy)) {
-		skipped = append(skipped, Cause{Cause: cause, Requests: t.SkippedBy[cause]})
-	}
-	return skipped.sorted("")
-}
-
-func (t *Tally) add(other *Tally) {
+// Add counts the records of another part of the run too.
+func (t *Tally) Add(other *Tally) {
 	t.Conversations += other.Conversations
 	t.Requests += other.Requests
 	t.Unreadable += other.Unreadable
 	for cause, records := range other.SkippedBy {
-		t.skip(cause, records)
+		t.Skip(cause, records)
 	}
 	if len(other.Faults) > 0 {
 		t.Faults = append(t.Faults, other.Faults...)
@@ -124,47 +98,10 @@ func (p Place) compare(other Place) int {
 	return cmp.Or(cmp.Compare(p.Input, other.Input), cmp.Compare(p.Ordinal, other.Ordinal))
 }
 
-// Models lists the chat and decision models that a router can call, candidates first.
-func Models(router *plan.Router) []string {
-	models := append(router.CandidateNames(), router.Strategy.JudgeModel, router.Strategy.DecisionModel)
-	for _, signal := range router.Escalation.Signals {
-		models = append(models, signal.DecisionModel)
+// AddFault counts an unreadable record.
+func (t *Tally) AddFault(fault Fault) {
+	t.Unreadable++
+	if len(t.Faults) < maxFaults {
+		t.Faults = append(t.Faults, fault)
 	}
-	var distinct []string
-	for _, model := range models {
-		if model != "" && !slices.Contains(distinct, model) {
-			distinct = append(distinct, model)
-		}
-	}
-	return distinct
-}
-
-// planHash identifies a router and the resources beside it, however they were formatted.
-func planHash(router *plan.Router) string {
-	parts := []any{router.Path(), router.Language, router.Strategy.Type, router.Args.Value(), Rules(router), router.Agent.Options}
-	for agent := router.Agent; agent != nil; agent = agent.Parent {
-		for _, resource := range agent.Resources {
-			// A connection holds the key, which may differ between machines and must not be guessable from a hash.
-			if resource.Type != plan.ChatModelConnection && resource.Type != plan.DecisionModelConnection {
-				parts = append(parts, resource.Type, resource.Name, resource.Class, resource.Args.Value(), resource.Prompt)
-			}
-		}
-	}
-	return hashOf(parts)
-}
-
-// Rules lists a router's rules in order.
-func Rules(router *plan.Router) (rules []Rule) {
-	for _, rule := range router.Strategy.Rules {
-		rules = append(rules, Rule{rule.Model, rule.Pattern})
-	}
-	return rules
-}
-
-func hashOf(parts []any) string {
-	hash := sha256.New()
-	for _, part := range parts {
-		_ = json.NewEncoder(hash).Encode(part) // a part that is not JSON just adds nothing
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:16])
 }

@@ -1,4 +1,5 @@
-package replay
+// Package summary adds decisions up: routes, cost and quality, and the gates on them.
+package summary
 
 import (
 	"cmp"
@@ -6,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"routerctl/internal/runfile"
 	"routerctl/simulate"
 )
 
@@ -18,7 +20,7 @@ type Summary struct {
 	Router        string `json:"router"`
 	// Partial marks a run that was interrupted.
 	Partial bool `json:"partial"`
-	Tally
+	runfile.Tally
 	OK      int `json:"ok"`
 	Failed  int `json:"failed"`
 	Dropped int `json:"dropped"`
@@ -52,8 +54,8 @@ type Summary struct {
 	Caveats  []string     `json:"caveats"`
 
 	// Run is the run file's last line, and Samples are the first decisions of each kind.
-	Run     Run     `json:"-"`
-	Samples Samples `json:"-"`
+	Run     runfile.Run `json:"-"`
+	Samples Samples     `json:"-"`
 }
 
 // CallCounts counts the attempts that reached a model, by what answered them.
@@ -65,7 +67,7 @@ type CallCounts struct {
 
 // RuleHits is how many requests a rule won.
 type RuleHits struct {
-	Rule
+	runfile.Rule
 	Hits int `json:"hits"`
 }
 
@@ -77,11 +79,11 @@ type Flow struct {
 
 // Path is how a request was decided, and how it ended.
 type Path struct {
-	InitialSource Optional        `json:"initial_source"`
-	SelectedModel Optional        `json:"selected_model"`
-	Source        Optional        `json:"decision_source"`
-	FinalModel    Optional        `json:"final_model"`
-	Status        simulate.Status `json:"status"`
+	InitialSource runfile.Optional `json:"initial_source"`
+	SelectedModel runfile.Optional `json:"selected_model"`
+	Source        runfile.Optional `json:"decision_source"`
+	FinalModel    runfile.Optional `json:"final_model"`
+	Status        simulate.Status  `json:"status"`
 }
 
 // StickySums is what a per-conversation cache would do.
@@ -96,9 +98,9 @@ type StickySums struct {
 	UnknownWithout int `json:"unknown_without"`
 }
 
-// sums adds up decisions. It reads nothing but them, in input order, which is
+// Sums adds up decisions. It reads nothing but them, in input order, which is
 // why the summary of a run's files equals that of the run.
-type sums struct {
+type Sums struct {
 	flows                                        map[Path]*int
 	abstentions, failures, unknowns, escalations causes
 	counted                                      Summary
@@ -110,9 +112,11 @@ type sums struct {
 	quality                                      qualitySums
 }
 
-func newSums() *sums { return &sums{flows: map[Path]*int{}} }
+// NewSums returns empty sums.
+func NewSums() *Sums { return &Sums{flows: map[Path]*int{}} }
 
-func (s *sums) add(d *Decision) {
+// Add counts a decision, and keeps none of its memory.
+func (s *Sums) Add(d *runfile.Decision) {
 	path := Path{d.InitialSource, d.SelectedModel, d.Source, d.FinalModel, d.Status}
 	requests := s.flows[path]
 	if requests == nil {
@@ -134,7 +138,7 @@ func (s *sums) add(d *Decision) {
 	}
 }
 
-func (s *sums) addCauses(d *Decision) {
+func (s *Sums) addCauses(d *runfile.Decision) {
 	switch d.Status {
 	case simulate.StatusUnknown:
 		s.unknowns.add(string(d.StatusReason), d.Remedy, "")
@@ -142,7 +146,7 @@ func (s *sums) addCauses(d *Decision) {
 		s.failures.add(string(d.StatusReason), "", "")
 		s.counted.JobFailures += one(d.JobFails)
 	}
-	if d.InitialSource == Optional(simulate.FromDefault) {
+	if d.InitialSource == runfile.Optional(simulate.FromDefault) {
 		cause, sample := abstentionCause(d)
 		s.abstentions.add(cause, "", sample)
 	}
@@ -151,17 +155,17 @@ func (s *sums) addCauses(d *Decision) {
 	}
 }
 
-func (s *sums) addCalls(d *Decision) {
+func (s *Sums) addCalls(d *runfile.Decision) {
 	counted := &s.counted
 	counted.Retries += d.RetryCount
 	counted.RetryWaitMS += d.RetryWaitMS
 	for i := range d.Calls {
 		switch d.Calls[i].Via {
-		case viaFake:
+		case runfile.ViaFake:
 			counted.Calls.Fake++
-		case viaLive:
+		case runfile.ViaLive:
 			counted.Calls.Live++
-		case viaJournal:
+		case runfile.ViaJournal:
 			counted.Calls.Journal++
 		}
 	}
@@ -171,7 +175,7 @@ func (s *sums) addCalls(d *Decision) {
 	}
 }
 
-func (s *StickySums) add(use *StickyUse) {
+func (s *StickySums) add(use *runfile.StickyUse) {
 	s.Hits += one(use.Hit)
 	s.Misses += one(!use.Hit)
 	s.CallsSaved += use.CallsSaved
@@ -187,14 +191,15 @@ func one(condition bool) int {
 	return 0
 }
 
-func (s *sums) summary(run Run) *Summary {
+// Summary closes the sums of a run.
+func (s *Sums) Summary(run runfile.Run) *Summary {
 	summary := s.counted
-	summary.FormatVersion, summary.Flink, summary.JDK, summary.Router = FormatVersion, run.Flink, run.JDK, run.Router
+	summary.FormatVersion, summary.Flink, summary.JDK, summary.Router = runfile.FormatVersion, run.Flink, run.JDK, run.Router
 	summary.Partial, summary.Tally, summary.Run = run.Partial, run.Tally, run
 	summary.Caveats = append([]string{}, run.Caveats...)
 	s.countFlows(&summary)
 
-	summary.Abstentions = s.abstentions.sorted(silentAbstention(run.Strategy, len(run.Rules)))
+	summary.Abstentions = s.abstentions.sorted(SilentAbstention(run.Strategy, len(run.Rules)))
 	summary.Failures, summary.Unknowns, summary.Escalations = s.failures.sorted(""), s.unknowns.sorted(""), s.escalations.sorted("")
 	summary.Judge, summary.Labels, summary.Quality = s.judge.health(), s.labels.result(run.Candidates), s.quality.result(run.WantedShare)
 	if summary.Baseline = s.comparison.result(); summary.Baseline != nil {
@@ -213,7 +218,7 @@ func (s *sums) summary(run Run) *Summary {
 	return &summary
 }
 
-func (s *sums) countFlows(summary *Summary) {
+func (s *Sums) countFlows(summary *Summary) {
 	summary.Selected, summary.Answered, summary.Sources = map[string]int{}, map[string]int{}, map[string]int{}
 	for _, candidate := range summary.Run.Candidates {
 		summary.Selected[candidate], summary.Answered[candidate] = 0, 0
@@ -221,7 +226,7 @@ func (s *sums) countFlows(summary *Summary) {
 	statuses := map[simulate.Status]*int{
 		simulate.StatusOK: &summary.OK, simulate.StatusFailed: &summary.Failed, simulate.StatusDropped: &summary.Dropped,
 	}
-	count := func(counts map[string]int, key Optional, requests int) {
+	count := func(counts map[string]int, key runfile.Optional, requests int) {
 		if key != "" {
 			counts[string(key)] += requests
 		}
@@ -235,7 +240,7 @@ func (s *sums) countFlows(summary *Summary) {
 		count(summary.Selected, path.SelectedModel, requests)
 		count(summary.Answered, path.FinalModel, requests)
 		count(summary.Sources, path.Source, requests)
-		if path.InitialSource == Optional(simulate.FromStrategy) {
+		if path.InitialSource == runfile.Optional(simulate.FromStrategy) {
 			count(hits, path.SelectedModel, requests)
 		}
 	}

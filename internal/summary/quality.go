@@ -1,8 +1,10 @@
-package replay
+package summary
 
 import (
 	"math"
 	"slices"
+
+	"routerctl/internal/runfile"
 )
 
 // Quality compares the mean score of the routed answers with other policies.
@@ -34,7 +36,7 @@ type qualitySums struct {
 	trials                        []Trial
 }
 
-func (s *qualitySums) add(d *Decision) {
+func (s *qualitySums) add(d *runfile.Decision) {
 	if len(d.Scores) == 0 || s.Requests > 0 && len(d.Scores) != len(s.Models) {
 		return
 	}

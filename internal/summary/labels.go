@@ -1,10 +1,11 @@
-package replay
+package summary
 
 import (
 	"maps"
 	"slices"
 	"strings"
 
+	"routerctl/internal/runfile"
 	"routerctl/simulate"
 )
 
@@ -27,7 +28,7 @@ const maxWrong = 50
 
 type labelSums struct{ Labels }
 
-func (s *labelSums) add(d *Decision) {
+func (s *labelSums) add(d *runfile.Decision) {
 	switch {
 	case d.Label == "":
 		return
@@ -38,7 +39,7 @@ func (s *labelSums) add(d *Decision) {
 	if s.Requests++; d.Label == string(d.SelectedModel) {
 		s.Correct++
 	} else if len(s.Wrong) < maxWrong {
-		s.Wrong = append(s.Wrong, d.Example())
+		s.Wrong = append(s.Wrong, ExampleOf(d))
 	}
 	if s.Confusion == nil {
 		s.Confusion = map[string]map[string]int{}

@@ -1,10 +1,11 @@
-package replay
+package summary
 
 import (
 	"maps"
 	"math"
 	"slices"
 
+	"routerctl/internal/runfile"
 	"routerctl/simulate"
 )
 
@@ -26,12 +27,12 @@ type judgeSums struct {
 	latencies map[int]int
 }
 
-func (s *judgeSums) add(d *Decision) {
+func (s *judgeSums) add(d *runfile.Decision) {
 	if len(d.Calls) == 0 || d.Calls[0].Purpose != simulate.ForJudge && d.Calls[0].Purpose != simulate.ForDecision {
 		return
 	}
 	s.Asked++
-	s.Abstained += one(d.InitialSource == Optional(simulate.FromDefault))
+	s.Abstained += one(d.InitialSource == runfile.Optional(simulate.FromDefault))
 	s.Truncated += one(d.Metadata["judge_context_truncated"] == true || d.Metadata["decision_context_truncated"] == true)
 	s.recorded += one(d.Basis == simulate.BasisRecorded && (d.Baseline == nil || !d.Baseline.UsedLog))
 	if s.latencies == nil {

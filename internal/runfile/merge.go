@@ -1,42 +1,17 @@
-package replay
+package runfile
 
 import (
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 )
 
-// Merge reads a run file, or those of all shards of a run, and returns exactly
-// the summary of the single run. It calls each, if set, as Options.Each.
-func Merge(paths []string, stdin io.Reader, each func(*Decision) error) (*Summary, error) {
-	files, err := openRunFiles(paths, stdin)
-	if err != nil {
-		return nil, err
-	}
-	defer files.close()
-	run, err := mergeRuns(files.shards)
-	if err != nil {
-		return nil, err
-	}
-	sums := newSums()
-	err = files.each(func(d *Decision) error {
-		if sums.add(d); each != nil {
-			return each(d)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return sums.summary(run), nil
-}
-
-func mergeRuns(shards []*shard) (Run, error) {
-	first := shards[0]
+// Merge returns the run line of the single run that the shards are parts of.
+func (f *Files) Merge() (Run, error) {
+	first := f.shards[0]
 	whole := Run{Type: "run", FormatVersion: FormatVersion, Setup: first.run.Setup, Shard: 1, Shards: 1, Partial: first.run.Partial}
 	present := map[int]*shard{}
-	for _, s := range shards {
+	for _, s := range f.shards {
 		run := &s.run
 		switch earlier := present[run.Shard]; {
 		case run.PlanHash != whole.PlanHash:
@@ -51,7 +26,7 @@ func mergeRuns(shards []*shard) (Run, error) {
 			return Run{}, fmt.Errorf("%s: shard %d/%d was interrupted; run it again", s.name, run.Shard, run.Shards)
 		}
 		present[run.Shard] = s
-		whole.add(&run.Tally)
+		whole.Add(&run.Tally)
 	}
 	const listed = 20
 	var missing []string

@@ -1,11 +1,9 @@
-package replay
+// Package runfile holds the lines of a run file, and reads and merges such files.
+package runfile
 
 import (
-	"encoding/json"
-	"math"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -95,15 +93,15 @@ type Call struct {
 	Probability *float64 `json:"probability,omitzero"`
 	Tokens      Tokens   `json:"tokens,omitzero"`
 	Cost        Dollars  `json:"cost"`
-	// logged marks a call that the recording answered.
-	logged bool
+	// Logged marks a call that the recording answered.
+	Logged bool `json:"-"`
 }
 
 // The ways in which a call is answered.
 const (
-	viaLive    = "live"
-	viaJournal = "journal"
-	viaFake    = "fake"
+	ViaLive    = "live"
+	ViaJournal = "journal"
+	ViaFake    = "fake"
 )
 
 // Tokens are the counts of one call.
@@ -118,9 +116,10 @@ type Tokens struct {
 	NoAnswer bool `json:"no_answer,omitzero"`
 }
 
+// The bases of token counts.
 const (
-	tokensRecorded  = "recorded"
-	tokensEstimated = "estimated"
+	TokensRecorded  = "recorded"
+	TokensEstimated = "estimated"
 )
 
 // Baseline is what a decision is compared with.
@@ -189,49 +188,11 @@ func (t Turn) MarshalJSON() ([]byte, error) {
 	return strconv.AppendInt(nil, int64(t), 10), nil
 }
 
-// Dollars is an amount that may be unknown, which is null in JSON and never 0.
-type Dollars struct {
-	Amount float64
-	Known  bool
-}
-
-func dollars(amount float64) Dollars { return Dollars{amount, true} }
-
-func (d Dollars) plus(other Dollars) Dollars {
-	if !d.Known || !other.Known {
-		return Dollars{}
-	}
-	return dollars(d.Amount + other.Amount)
-}
-
-// MarshalJSON writes twelve decimals at most, which hides the noise of adding floats.
-func (d Dollars) MarshalJSON() ([]byte, error) {
-	if !d.Known {
-		return []byte("null"), nil
-	}
-	return strconv.AppendFloat(nil, d.rounded().Amount, 'f', -1, 64), nil
-}
-
-// UnmarshalJSON reads a number or null.
-func (d *Dollars) UnmarshalJSON(data []byte) error {
-	d.Known = string(data) != "null"
-	return json.Unmarshal(data, &d.Amount)
-}
-
-// rounded is the amount as a run file holds it. Only such amounts are summed,
-// so that a merged summary equals the direct one to the last bit.
-func (d Dollars) rounded() Dollars {
-	return Dollars{math.Round(d.Amount*1e12) / 1e12, d.Known}
-}
-
-func milliseconds(duration time.Duration) float64 {
-	return float64(duration) / float64(time.Millisecond)
-}
-
 // previewBytes is how much of a text a run file keeps, before the mark of the cut.
 const previewBytes = 240
 
-func preview(text string) string {
+// Preview cuts a text to what a run file keeps of it.
+func Preview(text string) string {
 	const mark = "…"
 	if len(strings.TrimSuffix(text, mark)) <= previewBytes {
 		return text
@@ -241,4 +202,45 @@ func preview(text string) string {
 		end--
 	}
 	return text[:end] + mark
+}
+
+// StickyUse is what a per-conversation cache did to one request.
+type StickyUse struct {
+	Hit bool `json:"hit"`
+	// Without is the model selected without the cache, by CallsSaved calls, of which LiveCalls were made here to find out.
+	Without    Optional `json:"selected_without"`
+	CallsSaved int      `json:"calls_saved"`
+	LiveCalls  int      `json:"live_calls,omitzero"`
+	// Switched and SwitchedWithout compare with the conversation's request before.
+	Switched        bool `json:"switched"`
+	SwitchedWithout bool `json:"switched_without"`
+}
+
+// TotalCost adds up calls. It is unknown if one of them is.
+func TotalCost(calls []Call) Dollars {
+	total := USD(0)
+	for i := range calls {
+		total = total.Plus(calls[i].Cost)
+	}
+	return total.Rounded()
+}
+
+// AnswerCall returns the call whose answer was accepted, or nil.
+func (d *Decision) AnswerCall() *Call {
+	for i := len(d.Calls) - 1; i >= 0 && d.Status == simulate.StatusOK; i-- {
+		if d.Calls[i].Purpose == simulate.ForAnswer {
+			return &d.Calls[i]
+		}
+	}
+	return nil
+}
+
+// Moved reports whether the selected model is known to differ from the baseline's.
+func (d *Decision) Moved() bool { return d.Changed != nil && *d.Changed }
+
+// Event is one of Flink's events, as it serializes them outside a log.
+type Event struct {
+	ID         string `json:"id"`
+	Type       string `json:"type"`
+	Attributes any    `json:"attributes"`
 }

@@ -1,10 +1,12 @@
-package replay
+package summary
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
+	"routerctl/internal/runfile"
 	"routerctl/plan"
 	"routerctl/simulate"
 )
@@ -54,10 +56,11 @@ func (c causes) sorted(unnamed string) []Cause {
 	return sorted
 }
 
-const noUserText = "the request has no user text"
+// NoUserText is why rules abstain from a request without a user's message.
+const NoUserText = "the request has no user text"
 
-// silentAbstention words an abstention that comes with no reason.
-func silentAbstention(strategy plan.StrategyType, rules int) string {
+// SilentAbstention words an abstention that comes with no reason.
+func SilentAbstention(strategy plan.StrategyType, rules int) string {
 	switch {
 	case rules > 0:
 		return "no rule matched"
@@ -68,11 +71,11 @@ func silentAbstention(strategy plan.StrategyType, rules int) string {
 }
 
 // abstentionCause groups the reasons that differ only in detail, which becomes the sample.
-func abstentionCause(d *Decision) (cause, sample string) {
+func abstentionCause(d *runfile.Decision) (cause, sample string) {
 	reason := string(d.Reason)
 	switch {
 	case reason == "" && d.Text == "":
-		return noUserText, ""
+		return NoUserText, ""
 	case reason == "":
 		return "", ""
 	case strings.HasPrefix(reason, "decision probability "):
@@ -92,4 +95,13 @@ func abstentionCause(d *Decision) (cause, sample string) {
 		}
 	}
 	return reason, ""
+}
+
+// SkipCauses returns SkippedBy, commonest first.
+func (s *Summary) SkipCauses() []Cause {
+	var skipped causes
+	for _, cause := range slices.Sorted(maps.Keys(s.SkippedBy)) {
+		skipped = append(skipped, Cause{Cause: cause, Requests: s.SkippedBy[cause]})
+	}
+	return skipped.sorted("")
 }
