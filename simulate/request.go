@@ -162,6 +162,22 @@ type Recording struct {
 	Free bool
 	// Rounds are the calls that followed tool results, in order.
 	Rounds []Round
+	// OtherCalls are the calls that a Flink log shows besides the first call, its
+	// rounds, the judge's verdict and the answers that escalation discarded.
+	OtherCalls []OtherCall
+}
+
+// OtherCall is a logged call whose reply was not passed on: it failed, or it was
+// asked for again or formatted by a further call.
+type OtherCall struct {
+	// Model is the chat model's name in the plan.
+	Model string
+	// Round is 0 for the first round, and n for Rounds[n-1].
+	Round int
+	// Failed marks a call that gave no reply. Any other was billed.
+	Failed bool
+	// Usage is nil if the log lacks the call's tokens.
+	Usage *Usage
 }
 
 // Round is a recorded call that continues a request after its tools have run.

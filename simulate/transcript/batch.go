@@ -26,6 +26,13 @@ type piece struct {
 	exchange *exchange
 }
 
+func (p *piece) size() int {
+	if p.exchange != nil {
+		return p.exchange.size
+	}
+	return len(p.text)
+}
+
 // cutter finds the next record of a file.
 type cutter interface {
 	cut() (piece, bool)
@@ -114,7 +121,7 @@ func (f *fileBatcher) next() *Batch {
 		f.ordinal++
 		if p.ordinal = f.ordinal; f.file.calls != nil || f.file.owns(p.ordinal) {
 			d.pieces = append(d.pieces, p)
-			size += len(p.text)
+			size += p.size()
 		}
 	}
 	if len(d.pieces) == 0 {
