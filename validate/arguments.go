@@ -9,40 +9,62 @@ import (
 )
 
 var (
-	ignoredArgument = define("ignored-argument", Warning,
-		"A router has an argument that Flink ignores: it is misspelt, in the wrong place, or belongs to another strategy. Of Flink's own chat models and connections, only a misspelling of a common argument is found. A custom executor's `strategy_args` are its own, and are left alone.")
-	ignoredCache = define("ignored-cache", Warning,
-		"A router has `cache` or `cache_size`. Flink's design proposed a cache of decisions for each conversation, but it never shipped, and every request is routed afresh.")
-	strayDescription = define("stray-description", Warning,
-		"A description's key is not one of the router's candidates, so nothing reads it.")
+	ignoredArgument = &Check{
+		Code:     "ignored-argument",
+		Severity: Warning,
+		Doc: "A router has an argument that Flink ignores: it is misspelt, in the wrong place, " +
+			"or belongs to another strategy. Of Flink's own chat models and connections, only " +
+			"a misspelling of a common argument is found. A custom executor's `strategy_args` " +
+			"are its own, and are left alone.",
+	}
+	ignoredCache = &Check{
+		Code:     "ignored-cache",
+		Severity: Warning,
+		Doc: "A router has `cache` or `cache_size`. Flink's design proposed a cache of " +
+			"decisions for each conversation, but it never shipped, and every request is " +
+			"routed afresh.",
+	}
+	strayDescription = &Check{
+		Code:     "stray-description",
+		Severity: Warning,
+		Doc:      "A description's key is not one of the router's candidates, so nothing reads it.",
+	}
 )
 
-func init() { lintRouter = append(lintRouter, lintArguments) }
+var routerArguments = checker{
+	Stage:   routerLints,
+	Reports: []*Check{ignoredArgument, ignoredCache, strayDescription},
+	Run:     lintArguments,
+}
 
 func lintArguments(p *pass) {
 	router := p.router
 	for _, field := range p.unknownFields(router.Args, flink.RouterArguments) {
 		if !lintCache(p, field.Key) {
-			p.report(ignoredArgument, field.Key, "Flink ignores the router argument %q", field.Key.Text).hint("%s", p.routerArgumentHint(field.Key.Text))
+			p.report(ignoredArgument, field.Key, "Flink ignores the router argument %q", field.Key.Text).
+				hint("%s", p.routerArgumentHint(field.Key.Text))
 		}
 	}
 	if known := strategyArguments(router.Strategy.Type); known != nil {
 		for _, field := range p.unknownFields(router.Strategy.Args, known) {
 			if !lintCache(p, field.Key) {
-				p.report(ignoredArgument, field.Key, "%s ignores the argument %q", router.Strategy.Type, field.Key.Text).hint("%s", p.strategyArgumentHint(field.Key.Text, known))
+				p.report(ignoredArgument, field.Key, "%s ignores the argument %q", router.Strategy.Type, field.Key.Text).
+					hint("%s", p.strategyArgumentHint(field.Key.Text, known))
 			}
 		}
 	}
 	for _, signal := range router.Args.Get("escalation_signals").Elements() {
 		if known := signalKeys(signal.Get("type").Str()); known != nil && router.Escalation.Tiers != nil {
 			for _, field := range p.unknownFields(signal, known) {
-				p.report(ignoredArgument, field.Key, "a %s signal ignores %q", signal.Get("type").Text, field.Key.Text).hint("%s", p.keyHint(field.Key.Text, known))
+				p.report(ignoredArgument, field.Key, "a %s signal ignores %q", signal.Get("type").Text, field.Key.Text).
+					hint("%s", p.keyHint(field.Key.Text, known))
 			}
 		}
 	}
 	for _, field := range router.Args.Get("candidate_descriptions").Entries() {
 		if p.notCandidate(field.Key.Text) && !p.explained[field.Key] {
-			p.report(strayDescription, field.Key, "%q has a description, but is not a candidate", field.Key.Text).hint("%s", p.candidateHint(field.Key.Text))
+			p.report(strayDescription, field.Key, "%q has a description, but is not a candidate", field.Key.Text).
+				hint("%s", p.candidateHint(field.Key.Text))
 		}
 	}
 }
@@ -62,7 +84,8 @@ func lintCache(p *pass, key *plan.Node) bool {
 	if !slices.Contains([]string{"cache", "cachesize"}, strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(key.Text))) {
 		return false
 	}
-	p.report(ignoredCache, key, "Flink ignores %s: it has no cache of routing decisions", key.Text).hint("remove it; routerctl simulate --sticky shows what a cache would change")
+	p.report(ignoredCache, key, "Flink ignores %s: it has no cache of routing decisions", key.Text).
+		hint("remove it; routerctl simulate --sticky shows what a cache would change")
 	return true
 }
 

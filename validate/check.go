@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"routerctl/internal/suggest"
 	"routerctl/plan"
@@ -32,47 +33,13 @@ type Check struct {
 	Doc string
 }
 
-// A file of checks declares each with define, and adds the functions that
-// report them to these lists in its init. docs/checks.md is made from the Doc
-// and from the example cmd/testdata/validate/checks/CODE.yaml.
-var (
-	checks []*Check
-	// onFile runs for each file that was read, and onAgent for each agent.
-	onFile, onAgent []func(*pass)
-	// onRouter finds what stops a router from running. It must be cheap.
-	onRouter []func(*pass)
-	// lintAgent and lintRouter find no errors, and run after the others.
-	lintAgent, lintRouter []func(*pass)
-)
-
-func define(code string, severity Severity, doc string) *Check {
-	check := &Check{code, severity, doc}
-	checks = append(checks, check)
-	return check
-}
-
 // Checks lists every check, by code.
-func Checks() []Check {
-	all := make([]Check, len(checks))
-	for i, check := range checks {
-		all[i] = *check
-	}
-	slices.SortFunc(all, func(a, b Check) int { return strings.Compare(a.Code, b.Code) })
-	return all
-}
+func Checks() []Check { return checksOf(checkers) }
 
 // Codes lists the code of every check, in alphabetical order.
-func Codes() []string {
-	var codes []string
-	for _, check := range Checks() {
-		codes = append(codes, check.Code)
-	}
-	return codes
-}
+func Codes() []string { return slices.Clone(allCodes()) }
 
-func isCode(code string) bool {
-	return slices.ContainsFunc(checks, func(check *Check) bool { return check.Code == code })
-}
+var allCodes = sync.OnceValue(func() []string { return codesOf(checkers) })
 
 // ParseLevels checks a map from code to level, as a configuration file holds it.
 func ParseLevels(written map[string]string) (map[string]Severity, error) {
@@ -85,7 +52,7 @@ func ParseLevels(written map[string]string) (map[string]Severity, error) {
 			level = string(Off)
 		}
 		switch {
-		case !isCode(code):
+		case !slices.Contains(allCodes(), code):
 			return nil, fmt.Errorf("no check has the code %q: %s", code, suggest.Hint(code, Codes()))
 		case !slices.Contains(names, level):
 			return nil, fmt.Errorf("%q is no level for %s: %s", written[code], code, suggest.Hint(level, names))

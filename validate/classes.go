@@ -11,20 +11,51 @@ import (
 )
 
 var (
-	classNotFound = define("class-not-found", Error,
-		"A custom executor or quality signal is not on the classpath or Python path. Java needs the binary name, `Outer$Inner`, and Python a class at the top level of its module.")
-	unusableClass = define("unusable-class", Error,
-		"A custom executor or quality signal is not a class that Flink accepts. It must implement Flink's interface, and have a public constructor that takes a map or nothing. A signal must also be public and concrete.")
-	unportedStrategy = define("unported-strategy", Error,
-		"A custom executor implements `RoutingStrategy`, the extension point before PR 1042. That name is now a final class, so the executor cannot be loaded.")
-	uncreatableExecutor = define("uncreatable-executor", Warning,
-		"A Java executor is abstract or not public. Flink builds the plan, and then fails every request when it creates the executor.")
-	unusedArguments = define("unused-arguments", Warning,
-		"Arguments are given to a class that has no map constructor. It is created without them, and nothing in it reads them from the strategy.")
-	uncheckedClass = define("unchecked-class", Note,
-		"A custom executor or quality signal could not be fully checked. An ancestor is not on the path, or only running a Python module would show what the class is.")
-	builtInExecutor = define("built-in-executor", Warning,
-		"The plan names one of routerctl's built-in executors, which no Flink job has. It can be simulated, but not deployed. To try one on a real plan, make it the `stand_in` of your class in `routerctl.yaml`.")
+	classNotFound = &Check{
+		Code:     "class-not-found",
+		Severity: Error,
+		Doc: "A custom executor or quality signal is not on the classpath or Python path. Java " +
+			"needs the binary name, `Outer$Inner`, and Python a class at the top level of its " +
+			"module.",
+	}
+	unusableClass = &Check{
+		Code:     "unusable-class",
+		Severity: Error,
+		Doc: "A custom executor or quality signal is not a class that Flink accepts. It must " +
+			"implement Flink's interface, and have a public constructor that takes a map or " +
+			"nothing. A signal must also be public and concrete.",
+	}
+	unportedStrategy = &Check{
+		Code:     "unported-strategy",
+		Severity: Error,
+		Doc: "A custom executor implements `RoutingStrategy`, the extension point before PR " +
+			"1042. That name is now a final class, so the executor cannot be loaded.",
+	}
+	uncreatableExecutor = &Check{
+		Code:     "uncreatable-executor",
+		Severity: Warning,
+		Doc: "A Java executor is abstract or not public. Flink builds the plan, and then fails " +
+			"every request when it creates the executor.",
+	}
+	unusedArguments = &Check{
+		Code:     "unused-arguments",
+		Severity: Warning,
+		Doc: "Arguments are given to a class that has no map constructor. It is created " +
+			"without them, and nothing in it reads them from the strategy.",
+	}
+	uncheckedClass = &Check{
+		Code:     "unchecked-class",
+		Severity: Note,
+		Doc: "A custom executor or quality signal could not be fully checked. An ancestor is " +
+			"not on the path, or only running a Python module would show what the class is.",
+	}
+	builtInExecutor = &Check{
+		Code:     "built-in-executor",
+		Severity: Warning,
+		Doc: "The plan names one of routerctl's built-in executors, which no Flink job has. It " +
+			"can be simulated, but not deployed. To try one on a real plan, make it the " +
+			"`stand_in` of your class in `routerctl.yaml`.",
+	}
 )
 
 // Classes is the code of a job, which is read and never run. It is safe for concurrent use.
@@ -70,7 +101,8 @@ func findBuiltIn(p *pass, use classUse) bool {
 	case slices.Contains(p.Executors, name):
 		return false
 	default:
-		p.report(unregisteredExecutor, use.name, "routerctl has no built-in executor %q", name).hint("%s", suggest.Hint(name, classpath.BuiltIns()))
+		p.report(unregisteredExecutor, use.name, "routerctl has no built-in executor %q", name).
+			hint("%s", suggest.Hint(name, classpath.BuiltIns()))
 	}
 	return true
 }
@@ -88,7 +120,8 @@ func findClass(p *pass, use classUse) bool {
 	}
 	found, err := check(p, use)
 	if err != nil {
-		p.report(unusableClass, use.name, "%s cannot be loaded: %v", use.subject(), err).hint("build it again")
+		p.report(unusableClass, use.name, "%s cannot be loaded: %v", use.subject(), err).
+			hint("build it again")
 	}
 	if found || err != nil {
 		return true
@@ -131,7 +164,8 @@ func checkJavaClass(p *pass, use classUse) (bool, error) {
 	switch {
 	case class.MapConstructor:
 	case class.Inner:
-		p.report(unusableClass, use.name, "%s is an inner class, which cannot be created by name", use.subject()).hint("make it static")
+		p.report(unusableClass, use.name, "%s is an inner class, which cannot be created by name", use.subject()).
+			hint("make it static")
 	case !class.PlainConstructor:
 		p.report(unusableClass, use.name, "%s has no public constructor that takes a Map or nothing", use.subject()).
 			hint("add one whose only parameter is a Map<String, Object>")
@@ -143,9 +177,11 @@ func checkJavaClass(p *pass, use classUse) (bool, error) {
 		fault, public = unusableClass, class.Public
 	}
 	if class.Abstract {
-		p.report(fault, use.name, "%s is abstract, so Flink cannot create it", use.subject()).hint("name a concrete class")
+		p.report(fault, use.name, "%s is abstract, so Flink cannot create it", use.subject()).
+			hint("name a concrete class")
 	} else if !public {
-		p.report(fault, use.name, "%s is not public, so Flink cannot create it", use.subject()).hint("make the class public")
+		p.report(fault, use.name, "%s is not public, so Flink cannot create it", use.subject()).
+			hint("make the class public")
 	}
 	return true, nil
 }
@@ -156,14 +192,18 @@ func checkPythonClass(p *pass, use classUse) (bool, error) {
 	case class == nil || err != nil:
 		return false, err
 	case class.Unchecked != "":
-		p.report(uncheckedClass, use.name, "%s was not checked: %s", use.subject(), class.Unchecked).hint("simulate --exec imports and runs it")
+		p.report(uncheckedClass, use.name, "%s was not checked: %s", use.subject(), class.Unchecked).
+			hint("simulate --exec imports and runs it")
 	case !class.Executor:
-		p.report(unusableClass, use.name, "%s is not a subclass of CustomRoutingExecutor", use.subject()).hint("derive it from %s", classpath.PythonExecutor)
+		p.report(unusableClass, use.name, "%s is not a subclass of CustomRoutingExecutor", use.subject()).
+			hint("derive it from %s", classpath.PythonExecutor)
 	case len(class.Abstract) > 0:
-		p.report(unusableClass, use.name, "%s is abstract", use.subject()).hint("implement %s", strings.Join(class.Abstract, " and "))
+		p.report(unusableClass, use.name, "%s is abstract", use.subject()).
+			hint("implement %s", strings.Join(class.Abstract, " and "))
 	case class.MapConstructor:
 	case !class.PlainConstructor:
-		p.report(unusableClass, use.name, "%s cannot be called with one dict or with nothing", use.subject()).hint("write __init__(self, args)")
+		p.report(unusableClass, use.name, "%s cannot be called with one dict or with nothing", use.subject()).
+			hint("write __init__(self, args)")
 	case !class.ReadsArguments:
 		lintUnusedArguments(p, use)
 	}

@@ -9,34 +9,82 @@ import (
 )
 
 var (
-	badSyntax = define("syntax", Error,
-		"The file is empty, or is not valid YAML or JSON. Nothing else in it can be checked.")
-	tooLarge = define("too-large", Error,
-		"The file is past one of routerctl's limits on size, nesting, alias expansion or the number of candidates. Flink may accept it, but it was not checked.")
-	notAPlan = define("not-a-plan", Error,
-		"A file that was named on the command line has none of the four shapes of a plan. In a folder such a file is passed over.")
-	unknownKey = define("unknown-key", Error,
-		"A key that Flink's loader does not know. Outside a resource's arguments, any such key stops the file from loading.")
-	missingKey = define("missing-key", Error,
-		"A key that Flink's loader needs is absent.")
-	badValue = define("bad-value", Error,
-		"A value has the wrong type, or is not one of those that its key takes.")
-	recentSection = define("recent-section", Warning,
-		"A section that only the newest Flink Agents has. Other versions refuse the file, and routerctl does not check the section's entries.")
-	listenTo = define("listen-to", Warning,
-		"An action uses `listen_to`, which Flink Agents 0.3 reads. Every version with routers calls it `trigger_conditions` and refuses the old name.")
-	repeatedKey = define("repeated-key", Warning,
-		"A map has the same key twice, and Flink silently keeps only the last value. Among rules, one pattern is lost: a candidate has one rule, so join its patterns with `|`.")
-	secondDocument = define("second-document", Warning,
-		"A YAML file holds a second document after `---`. Flink's Java loader ignores it. The Python loader refuses the file, so in a Python job this is an error.")
-	yamlAlias = define("yaml-alias", Warning,
-		"A Java job's agent file uses a YAML alias. Flink's Java loader does not expand it: `*base` is the string `base`, and `<<` merges nothing. routerctl reads the file the same way.")
+	badSyntax = &Check{
+		Code:     "syntax",
+		Severity: Error,
+		Doc: "The file is empty, or is not valid YAML or JSON. Nothing else in it can be " +
+			"checked.",
+	}
+	tooLarge = &Check{
+		Code:     "too-large",
+		Severity: Error,
+		Doc: "The file is past one of routerctl's limits on size, nesting, alias expansion or " +
+			"the number of candidates. Flink may accept it, but it was not checked.",
+	}
+	notAPlan = &Check{
+		Code:     "not-a-plan",
+		Severity: Error,
+		Doc: "A file that was named on the command line has none of the four shapes of a plan. " +
+			"In a folder such a file is passed over.",
+	}
+	unknownKey = &Check{
+		Code:     "unknown-key",
+		Severity: Error,
+		Doc: "A key that Flink's loader does not know. Outside a resource's arguments, any " +
+			"such key stops the file from loading.",
+	}
+	missingKey = &Check{
+		Code:     "missing-key",
+		Severity: Error,
+		Doc:      "A key that Flink's loader needs is absent.",
+	}
+	badValue = &Check{
+		Code:     "bad-value",
+		Severity: Error,
+		Doc:      "A value has the wrong type, or is not one of those that its key takes.",
+	}
+	recentSection = &Check{
+		Code:     "recent-section",
+		Severity: Warning,
+		Doc: "A section that only the newest Flink Agents has. Other versions refuse the file, " +
+			"and routerctl does not check the section's entries.",
+	}
+	listenTo = &Check{
+		Code:     "listen-to",
+		Severity: Warning,
+		Doc: "An action uses `listen_to`, which Flink Agents 0.3 reads. Every version with " +
+			"routers calls it `trigger_conditions` and refuses the old name.",
+	}
+	repeatedKey = &Check{
+		Code:     "repeated-key",
+		Severity: Warning,
+		Doc: "A map has the same key twice, and Flink silently keeps only the last value. " +
+			"Among rules, one pattern is lost: a candidate has one rule, so join its patterns " +
+			"with `|`.",
+	}
+	secondDocument = &Check{
+		Code:     "second-document",
+		Severity: Warning,
+		Doc: "A YAML file holds a second document after `---`. Flink's Java loader ignores it. " +
+			"The Python loader refuses the file, so in a Python job this is an error.",
+	}
+	yamlAlias = &Check{
+		Code:     "yaml-alias",
+		Severity: Warning,
+		Doc: "A Java job's agent file uses a YAML alias. Flink's Java loader does not expand " +
+			"it: `*base` is the string `base`, and `<<` merges nothing. routerctl reads the " +
+			"file the same way.",
+	}
 )
 
-func init() { onFile = append(onFile, checkShape, checkRepeatedKeys, checkYAML) }
+var readableFile = checker{
+	Stage:   eachFile,
+	Reports: []*Check{badSyntax, tooLarge, notAPlan},
+	Run:     checkReadable,
+}
 
-// checkReadable reports whether there is a plan in the file to check.
-func checkReadable(p *pass) bool {
+// checkReadable stops the checks of a file that holds no plan.
+func checkReadable(p *pass) {
 	switch file := p.file; {
 	case file.Err != nil && file.Err.Limit:
 		p.report(tooLarge, at(file.Err.Pos), "%s", file.Err.Message)
@@ -48,9 +96,15 @@ func checkReadable(p *pass) bool {
 		p.report(notAPlan, file.Root, "this is not a Flink Agents plan").
 			hint("a plan has agents, model_routers, resource_providers, target_clazz or candidates at its top level")
 	default:
-		return true
+		return
 	}
-	return false
+	p.stopped = true
+}
+
+var fileShape = checker{
+	Stage:   eachFile,
+	Reports: []*Check{unknownKey, missingKey, badValue, recentSection},
+	Run:     checkShape,
 }
 
 func checkShape(p *pass) {
@@ -138,6 +192,12 @@ func isRecent(key string, shape plan.Shape) bool {
 	return section != nil && section.Recent
 }
 
+var repeatedKeys = checker{
+	Stage:   eachFile,
+	Reports: []*Check{repeatedKey},
+	Run:     checkRepeatedKeys,
+}
+
 func checkRepeatedKeys(p *pass) {
 	var walk func(node *plan.Node, key string)
 	walk = func(node *plan.Node, key string) {
@@ -145,9 +205,11 @@ func checkRepeatedKeys(p *pass) {
 			kept := node.Field(lost.Key.Text).Key
 			if key == "rules" {
 				p.report(repeatedKey, lost.Key, "this rule for %q is lost: a later one has the same key", lost.Key.Text).
-					hint("join the patterns with | in one rule").related(kept.Pos, "only this one counts")
+					hint("join the patterns with | in one rule").
+					related(kept.Pos, "only this one counts")
 			} else {
-				p.report(repeatedKey, lost.Key, "this %q is lost: the key is repeated", lost.Key.Text).related(kept.Pos, "only this one counts")
+				p.report(repeatedKey, lost.Key, "this %q is lost: the key is repeated", lost.Key.Text).
+					related(kept.Pos, "only this one counts")
 			}
 		}
 		for _, item := range node.Items {
@@ -160,17 +222,26 @@ func checkRepeatedKeys(p *pass) {
 	walk(p.file.Root, "")
 }
 
+var yamlFeatures = checker{
+	Stage:   eachFile,
+	Reports: []*Check{secondDocument, yamlAlias},
+	Run:     checkYAML,
+}
+
 func checkYAML(p *pass) {
 	if next := p.file.NextDocument; next != nil {
 		if p.file.Language == plan.Python {
-			p.report(secondDocument, next, "Flink's Python loader refuses a second YAML document").level(Error).hint("remove this line, or give the document a file of its own")
+			p.report(secondDocument, next, "Flink's Python loader refuses a second YAML document").
+				level(Error).hint("remove this line, or give the document a file of its own")
 		} else if next.Kind != plan.Null {
-			p.report(secondDocument, next, "this second YAML document is ignored").hint("give it a file of its own")
+			p.report(secondDocument, next, "this second YAML document is ignored").
+				hint("give it a file of its own")
 		}
 	}
 	if p.file.Aliases != nil && isJavaJob(p.file) {
 		for _, alias := range p.file.Aliases {
-			p.report(yamlAlias, alias, "Flink's Java loader reads *%s as the string %[1]q", alias.Text).hint("write the value out")
+			p.report(yamlAlias, alias, "Flink's Java loader reads *%s as the string %[1]q", alias.Text).
+				hint("write the value out")
 		}
 	}
 }

@@ -10,23 +10,52 @@ import (
 )
 
 var (
-	badPrompt = define("bad-prompt", Error,
-		"A prompt has both `text` and `messages`, or neither.")
-	emptySkills = define("empty-skills", Error,
-		"A skills entry names no source to load skills from.")
-	badFunction = define("bad-function", Error,
-		"A tool or action has no usable `function`. It is `module:name` or `class:method`. A Java tool also needs `parameter_types`, which the Python loader refuses on a Python tool.")
-	reservedName = define("reserved-name", Error,
-		"A tool's name starts with `_subagent_`, which Flink keeps for the tools that call sub-agents.")
-	wrongLanguage = define("wrong-language", Error,
-		"A resource is of a language that its job cannot load. A router must be of its job's language, and a Python job takes Java only for chat models, embedding models and vector stores.")
-	unknownClass = define("unknown-class", Error,
-		"`clazz` is neither an alias for the entry's section and language nor a full class name. Python refuses the file. Java loads it and fails on first use, so there this is a warning.")
+	badPrompt = &Check{
+		Code:     "bad-prompt",
+		Severity: Error,
+		Doc:      "A prompt has both `text` and `messages`, or neither.",
+	}
+	emptySkills = &Check{
+		Code:     "empty-skills",
+		Severity: Error,
+		Doc:      "A skills entry names no source to load skills from.",
+	}
+	badFunction = &Check{
+		Code:     "bad-function",
+		Severity: Error,
+		Doc: "A tool or action has no usable `function`. It is `module:name` or " +
+			"`class:method`. A Java tool also needs `parameter_types`, which the Python " +
+			"loader refuses on a Python tool.",
+	}
+	reservedName = &Check{
+		Code:     "reserved-name",
+		Severity: Error,
+		Doc: "A tool's name starts with `_subagent_`, which Flink keeps for the tools that " +
+			"call sub-agents.",
+	}
+	wrongLanguage = &Check{
+		Code:     "wrong-language",
+		Severity: Error,
+		Doc: "A resource is of a language that its job cannot load. A router must be of its " +
+			"job's language, and a Python job takes Java only for chat models, embedding " +
+			"models and vector stores.",
+	}
+	unknownClass = &Check{
+		Code:     "unknown-class",
+		Severity: Error,
+		Doc: "`clazz` is neither an alias for the entry's section and language nor a full " +
+			"class name. Python refuses the file. Java loads it and fails on first use, so " +
+			"there this is a warning.",
+	}
 )
 
-func init() {
-	onFile = append(onFile, checkEntries)
-	onAgent = append(onAgent, checkProviders)
+var fileEntries = checker{
+	Stage: eachFile,
+	Reports: []*Check{
+		badPrompt, emptySkills, badFunction, listenTo,
+		wrongLanguage, unknownClass,
+	},
+	Run: checkEntries,
 }
 
 // checkEntries finds what Flink's loaders refuse in an agent file beyond its shape.
@@ -74,7 +103,8 @@ func checkPrompt(p *pass, entry *plan.Node) {
 	text := entry.Get("text") != nil && entry.Get("text").Text != ""
 	switch messages := len(entry.Get("messages").Elements()) > 0; {
 	case text && messages:
-		p.report(badPrompt, entry.Field("messages").Key, "the prompt has both text and messages").hint("keep one of them")
+		p.report(badPrompt, entry.Field("messages").Key, "the prompt has both text and messages").
+			hint("keep one of them")
 	case !text && !messages:
 		p.report(badPrompt, nameNode(entry), "the prompt has neither text nor messages")
 	}
@@ -82,14 +112,16 @@ func checkPrompt(p *pass, entry *plan.Node) {
 
 func checkSkills(p *pass, entry *plan.Node) {
 	if !slices.ContainsFunc(entry.Fields, func(field plan.Field) bool { return len(field.Value.Items) > 0 }) {
-		p.report(emptySkills, nameNode(entry), "the skills entry has no source").hint("add paths, urls, url_sources, classpath or package")
+		p.report(emptySkills, nameNode(entry), "the skills entry has no source").
+			hint("add paths, urls, url_sources, classpath or package")
 	}
 }
 
 func checkAction(p *pass, entry *plan.Node) {
 	checkFunction(p, entry, "action")
 	if key := entry.Field("listen_to").Key; key != nil {
-		p.report(listenTo, key, "only Flink Agents 0.3 and older read listen_to").hint("rename it to trigger_conditions")
+		p.report(listenTo, key, "only Flink Agents 0.3 and older read listen_to").
+			hint("rename it to trigger_conditions")
 	}
 }
 
@@ -97,9 +129,11 @@ func checkTool(p *pass, entry *plan.Node) {
 	checkFunction(p, entry, "tool")
 	switch types := entry.Field("parameter_types"); {
 	case languageOf(entry) == plan.Java && types.Value.Is(plan.Null):
-		p.report(badFunction, nameNode(entry), "the Java tool has no parameter_types").hint("list the method's parameter classes, or [] for none")
+		p.report(badFunction, nameNode(entry), "the Java tool has no parameter_types").
+			hint("list the method's parameter classes, or [] for none")
 	case languageOf(entry) == plan.Python && p.file.Language == plan.Python && !types.Value.Is(plan.Null):
-		p.report(badFunction, types.Key, "a Python tool takes no parameter_types").hint("remove them, or add type: java")
+		p.report(badFunction, types.Key, "a Python tool takes no parameter_types").
+			hint("remove them, or add type: java")
 	}
 }
 
@@ -109,7 +143,8 @@ func checkFunction(p *pass, entry *plan.Node, noun string) {
 	if function.Is(plan.Null) {
 		p.report(badFunction, nameNode(entry), "the %s has no function", noun).hint(form)
 	} else if owner, name, _ := strings.Cut(function.Text, ":"); owner == "" || name == "" || strings.Contains(name, ":") {
-		p.report(badFunction, function, "function %q is not two names with one colon between them", function.Text).hint(form)
+		p.report(badFunction, function, "function %q is not two names with one colon between them", function.Text).
+			hint(form)
 	}
 }
 
@@ -122,7 +157,8 @@ func checkDescriptorEntry(p *pass, section *flink.Section, entry *plan.Node) {
 		p.report(wrongLanguage, place, "this router is %s, but the job's first router is %s", language, job).
 			hint("a job loads routers of its own language only, and a type that is left out means python")
 	case section.Type == "mcp_server" && (language == plan.Java || job == plan.Java && !p.Profile.PythonMCPInJava):
-		p.report(wrongLanguage, place, "an agent file cannot declare this MCP server for Java").hint("declare it in code")
+		p.report(wrongLanguage, place, "an agent file cannot declare this MCP server for Java").
+			hint("declare it in code")
 	case job == plan.Python && language == plan.Java && !bridged:
 		p.report(wrongLanguage, place, "a Python job cannot load Java %s", section.Key).
 			hint("the job is Python because its router is; for a Java job give the router type: java")
@@ -156,15 +192,23 @@ func checkClassName(p *pass, section *flink.Section, entry *plan.Node, language 
 	}
 }
 
+var agentProviders = checker{
+	Stage:   eachAgent,
+	Reports: []*Check{reservedName, wrongLanguage},
+	Run:     checkProviders,
+}
+
 // checkProviders finds what Flink refuses in an agent's resources, whatever the document's shape.
 func checkProviders(p *pass) {
 	for _, resource := range p.agent.Resources {
 		if resource.Type == plan.ToolResource && p.Profile.ReservesSubagentTools && strings.HasPrefix(resource.Name, "_subagent_") {
-			p.report(reservedName, nameOf(resource), "tool names that start with _subagent_ are reserved").hint("rename the tool")
+			p.report(reservedName, nameOf(resource), "tool names that start with _subagent_ are reserved").
+				hint("rename the tool")
 		}
 		language := resource.Node.Get("descriptor").Get("language")
 		if language.Str() == string(plan.Python) && resource.Node.Get("__resource_provider_type__").Str() == "JavaResourceProvider" {
-			p.report(wrongLanguage, language, "a JavaResourceProvider cannot hold a Python descriptor").hint("use PythonResourceProvider")
+			p.report(wrongLanguage, language, "a JavaResourceProvider cannot hold a Python descriptor").
+				hint("use PythonResourceProvider")
 		}
 	}
 }

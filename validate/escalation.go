@@ -9,19 +9,41 @@ import (
 )
 
 var (
-	badEscalation = define("bad-escalation", Error,
-		"`escalation_tiers` is not a list of two or more distinct candidates, or other escalation arguments are given without it.")
-	badSignal = define("bad-signal", Error,
-		"An escalation signal has no known `type`, or lacks what its type needs: `decision_model` and `min_probability`, or `signal_class`.")
-	ignoredEscalation = define("ignored-escalation", Warning,
-		"A Python router has escalation arguments. Only Java escalates, and Python ignores them.")
-	idleEscalation = define("idle-escalation", Warning,
-		"Part of the escalation can never act: the default or a rule's model is the last tier or is no tier, or `escalation_max` is more than the tiers allow. Where a rule is meant to go straight to the best model, silence the finding.")
+	badEscalation = &Check{
+		Code:     "bad-escalation",
+		Severity: Error,
+		Doc: "`escalation_tiers` is not a list of two or more distinct candidates, or other " +
+			"escalation arguments are given without it.",
+	}
+	badSignal = &Check{
+		Code:     "bad-signal",
+		Severity: Error,
+		Doc: "An escalation signal has no known `type`, or lacks what its type needs: " +
+			"`decision_model` and `min_probability`, or `signal_class`.",
+	}
+	ignoredEscalation = &Check{
+		Code:     "ignored-escalation",
+		Severity: Warning,
+		Doc: "A Python router has escalation arguments. Only Java escalates, and Python " +
+			"ignores them.",
+	}
+	idleEscalation = &Check{
+		Code:     "idle-escalation",
+		Severity: Warning,
+		Doc: "Part of the escalation can never act: the default or a rule's model is the last " +
+			"tier or is no tier, or `escalation_max` is more than the tiers allow. Where a " +
+			"rule is meant to go straight to the best model, silence the finding.",
+	}
 )
 
-func init() {
-	onRouter = append(onRouter, checkEscalation)
-	lintRouter = append(lintRouter, lintEscalation)
+var escalationArguments = checker{
+	Stage: eachRouter,
+	Reports: []*Check{
+		badEscalation, badSignal, ignoredEscalation, unsupportedFeature,
+		badArgument, unknownDecisionModel, unregisteredSignal, classNotFound,
+		unusableClass, unportedStrategy, unusedArguments, uncheckedClass,
+	},
+	Run: checkEscalation,
 }
 
 func checkEscalation(p *pass) {
@@ -33,7 +55,8 @@ func checkEscalation(p *pass) {
 	switch tiers := args.Get("escalation_tiers"); {
 	case first < 0:
 	case p.router.Language == plan.Python:
-		p.report(ignoredEscalation, args.Fields[first].Key, "a Python router does not escalate").hint("remove the escalation arguments, or use a Java job")
+		p.report(ignoredEscalation, args.Fields[first].Key, "a Python router does not escalate").
+			hint("remove the escalation arguments, or use a Java job")
 	case !p.Profile.Escalation:
 		p.unsupportedByProfile(args.Fields[first].Key, "escalation")
 	case tiers.Is(plan.Null):
@@ -59,7 +82,8 @@ func checkTiers(p *pass, tiers *plan.Node) {
 	if tiers.Kind != plan.List {
 		p.wrongType(badEscalation, tiers, "escalation_tiers", "a list")
 	} else if len(tiers.Items) < 2 {
-		p.report(badEscalation, tiers, "escalation needs at least two tiers").hint("list candidates, cheapest first")
+		p.report(badEscalation, tiers, "escalation needs at least two tiers").
+			hint("list candidates, cheapest first")
 	}
 	checkNameList(p, badEscalation, tiers, "tier")
 	for _, tier := range tiers.Items {
@@ -68,7 +92,8 @@ func checkTiers(p *pass, tiers *plan.Node) {
 		case isBlank(tier.Text):
 			p.report(badEscalation, tier, "a tier's name is empty")
 		case p.notCandidate(tier.Text):
-			p.report(badEscalation, tier, "tier %q is not a candidate", tier.Text).hint("%s", p.candidateHint(tier.Text))
+			p.report(badEscalation, tier, "tier %q is not a candidate", tier.Text).
+				hint("%s", p.candidateHint(tier.Text))
 		}
 	}
 }
@@ -89,13 +114,15 @@ func checkSignal(p *pass, signal *plan.Node) {
 	kind := signal.Get("type")
 	required := func(key string) *plan.Node {
 		if signal.Get(key).Is(plan.Null) {
-			p.missing(badSignal, kind, signal, signalKeys(kind.Text), key, "a "+kind.Text+" signal needs "+key).orHint("add it beside type")
+			p.missing(badSignal, kind, signal, signalKeys(kind.Text), key, "a "+kind.Text+" signal needs "+key).
+				orHint("add it beside type")
 		}
 		return signal.Get(key)
 	}
 	switch {
 	case kind.Is(plan.Null):
-		p.missing(badSignal, signal, signal, []string{"type"}, "type", "the signal has no type").orHint("use one of decision_model, custom")
+		p.missing(badSignal, signal, signal, []string{"type"}, "type", "the signal has no type").
+			orHint("use one of decision_model, custom")
 	case kind.Str() == "decision_model":
 		p.declaredModel(unknownDecisionModel, plan.DecisionModel, p.checkText(required("decision_model"), "decision_model", isBlank))
 		p.checkProbability(required("min_probability"))
@@ -113,6 +140,12 @@ func checkSignal(p *pass, signal *plan.Node) {
 	}
 }
 
+var escalationReach = checker{
+	Stage:   routerLints,
+	Reports: []*Check{idleEscalation},
+	Run:     lintEscalation,
+}
+
 func lintEscalation(p *pass) {
 	router := p.router
 	tiers := router.Escalation.Tiers
@@ -120,7 +153,8 @@ func lintEscalation(p *pass) {
 		return
 	}
 	if limit, ok := router.Args.Get("escalation_max").Float(); ok && limit >= float64(len(tiers)) {
-		p.report(idleEscalation, router.Args.Get("escalation_max"), "with %d tiers, escalation_max is cut to %d", len(tiers), len(tiers)-1).hint("leave it out to allow every tier")
+		p.report(idleEscalation, router.Args.Get("escalation_max"), "with %d tiers, escalation_max is cut to %d", len(tiers), len(tiers)-1).
+			hint("leave it out to allow every tier")
 	}
 	selected := []*plan.Node{router.Args.Get("default_model")}
 	for _, rule := range p.rules() {
@@ -130,10 +164,12 @@ func lintEscalation(p *pass) {
 		switch {
 		case name.Is(plan.Null):
 		case !slices.Contains(tiers, name.Text):
-			p.report(idleEscalation, name, "%q is not a tier, so its answers never escalate", name.Text).hint("add it to escalation_tiers")
+			p.report(idleEscalation, name, "%q is not a tier, so its answers never escalate", name.Text).
+				hint("add it to escalation_tiers")
 		case name.Text != tiers[len(tiers)-1]:
 		case name == selected[0]:
-			p.report(idleEscalation, name, "the default model is the last tier, so its answers never escalate").hint("tiers go from cheapest to best")
+			p.report(idleEscalation, name, "the default model is the last tier, so its answers never escalate").
+				hint("tiers go from cheapest to best")
 		default:
 			p.report(idleEscalation, name, "%q is the last tier, so what this rule selects never escalates", name.Text).
 				hint("tiers go from cheapest to best; if this is meant, add # %s %s", ignoreMark, idleEscalation.Code)

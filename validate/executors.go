@@ -9,12 +9,26 @@ import (
 )
 
 var (
-	strayExecutor = define("stray-executor", Error,
-		"A strategy other than `custom` has a `strategy_executor_class`, which Flink refuses even when it is empty.")
-	unregisteredExecutor = define("unregistered-executor", Error,
-		"A custom executor is not known to exist. Flink loads the class by name when it builds the plan, so a misspelt one stops the job. Register the name with `--executor` or under `executors` in `routerctl.yaml`, or let `--classpath` find the class.")
-	unregisteredSignal = define("unregistered-signal", Note,
-		"A custom quality signal is not known to exist, so it was not checked. Register it as you would an executor.")
+	strayExecutor = &Check{
+		Code:     "stray-executor",
+		Severity: Error,
+		Doc: "A strategy other than `custom` has a `strategy_executor_class`, which Flink " +
+			"refuses even when it is empty.",
+	}
+	unregisteredExecutor = &Check{
+		Code:     "unregistered-executor",
+		Severity: Error,
+		Doc: "A custom executor is not known to exist. Flink loads the class by name when it " +
+			"builds the plan, so a misspelt one stops the job. Register the name with " +
+			"`--executor` or under `executors` in `routerctl.yaml`, or let `--classpath` find " +
+			"the class.",
+	}
+	unregisteredSignal = &Check{
+		Code:     "unregistered-signal",
+		Severity: Note,
+		Doc: "A custom quality signal is not known to exist, so it was not checked. Register " +
+			"it as you would an executor.",
+	}
 )
 
 // classUse is a place where a router names a class of the user's.
@@ -32,15 +46,19 @@ func checkExecutorArgument(p *pass) {
 	switch inner := router.Strategy.Args.Field(key).Key; {
 	case router.Strategy.Type != plan.Custom:
 		if !field.Value.Is(plan.Null) {
-			p.report(strayExecutor, field.Key, "only strategy_type custom takes %s", key).hint("remove it, or use strategy_type custom")
+			p.report(strayExecutor, field.Key, "only strategy_type custom takes %s", key).
+				hint("remove it, or use strategy_type custom")
 		}
 	case field.Value.Is(plan.Null) && inner != nil:
-		p.report(missingArgument, inner, "custom needs %s beside strategy_args", key).hint("move it out of strategy_args")
+		p.report(missingArgument, inner, "custom needs %s beside strategy_args", key).
+			hint("move it out of strategy_args")
 	case field.Value.Is(plan.Null):
-		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Args, flink.RouterArguments, key, "custom needs "+key).orHint("name the class that decides")
+		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Args, flink.RouterArguments, key, "custom needs "+key).
+			orHint("name the class that decides")
 	case p.checkText(field.Value, key, isEmpty) == nil:
 	case router.Language == plan.Python && !strings.Contains(field.Value.Text, "."):
-		p.report(badArgument, field.Value, "Python executor %q names no module", field.Value.Text).hint("write module.Class")
+		p.report(badArgument, field.Value, "Python executor %q names no module", field.Value.Text).
+			hint("write module.Class")
 	default:
 		checkClass(p, classUse{name: field.Value, args: router.Strategy.Args})
 	}

@@ -8,21 +8,45 @@ import (
 )
 
 var (
-	unknownJudge = define("unknown-judge", Error,
-		"`judge_model` is not a chat model of the router's own agent. A router does not count, nor does a model that only a parent agent declares. In a job without agents this is a warning, since an agent may yet declare the judge.")
-	judgeNotPlain = define("judge-not-plain", Error,
-		"The judge binds a prompt, tools or skills. A judge gets exactly the two messages that the router writes, so Flink refuses one that would add to them.")
-	judgeSubagents = define("judge-subagents", Warning,
-		"The judge lists sub-agents. Flink's check that a judge is plain overlooks them, but a judge that calls one gives no verdict.")
-	unknownDecisionModel = define("unknown-decision-model", Error,
-		"A strategy or signal names a decision model that the router's own agent does not declare.")
-	badDecisionSetup = define("bad-decision-setup", Error,
-		"The decision model of a strategy has a blank `model`, or a `connection` that is blank or is not a declared decision connection.")
-	undeclaredCandidate = define("undeclared-candidate", Warning,
-		"A candidate is not a declared chat model. Flink never checks this, and the request fails when the candidate is selected. Where code adds the model, silence the finding.")
+	unknownJudge = &Check{
+		Code:     "unknown-judge",
+		Severity: Error,
+		Doc: "`judge_model` is not a chat model of the router's own agent. A router does not " +
+			"count, nor does a model that only a parent agent declares. In a job without " +
+			"agents this is a warning, since an agent may yet declare the judge.",
+	}
+	judgeNotPlain = &Check{
+		Code:     "judge-not-plain",
+		Severity: Error,
+		Doc: "The judge binds a prompt, tools or skills. A judge gets exactly the two messages " +
+			"that the router writes, so Flink refuses one that would add to them.",
+	}
+	judgeSubagents = &Check{
+		Code:     "judge-subagents",
+		Severity: Warning,
+		Doc: "The judge lists sub-agents. Flink's check that a judge is plain overlooks them, " +
+			"but a judge that calls one gives no verdict.",
+	}
+	unknownDecisionModel = &Check{
+		Code:     "unknown-decision-model",
+		Severity: Error,
+		Doc: "A strategy or signal names a decision model that the router's own agent does not " +
+			"declare.",
+	}
+	badDecisionSetup = &Check{
+		Code:     "bad-decision-setup",
+		Severity: Error,
+		Doc: "The decision model of a strategy has a blank `model`, or a `connection` that is " +
+			"blank or is not a declared decision connection.",
+	}
+	undeclaredCandidate = &Check{
+		Code:     "undeclared-candidate",
+		Severity: Warning,
+		Doc: "A candidate is not a declared chat model. Flink never checks this, and the " +
+			"request fails when the candidate is selected. Where code adds the model, silence " +
+			"the finding.",
+	}
 )
-
-func init() { lintRouter = append(lintRouter, lintCandidates) }
 
 func noun(kind plan.ResourceType) string { return strings.ReplaceAll(string(kind), "_", " ") }
 
@@ -76,10 +100,12 @@ func checkJudge(p *pass, name *plan.Node) {
 		switch field.Key.Text {
 		case "prompt", "tools", "skills":
 			p.report(judgeNotPlain, field.Key, "judge %q must be a plain chat model, but it binds %s", judge.Name, field.Key.Text).
-				hint("remove it, or declare a second model without it to judge").related(name.Pos, "it is the judge here")
+				hint("remove it, or declare a second model without it to judge").
+				related(name.Pos, "it is the judge here")
 		case "subagents":
 			p.report(judgeSubagents, field.Key, "judge %q lists sub-agents", judge.Name).
-				hint("remove them, or declare a second model without them to judge").related(name.Pos, "it is the judge here")
+				hint("remove them, or declare a second model without them to judge").
+				related(name.Pos, "it is the judge here")
 		}
 	}
 }
@@ -99,6 +125,12 @@ func checkDecisionSetup(p *pass, setup *plan.Resource) {
 			p.declaredModel(badDecisionSetup, plan.DecisionModelConnection, value)
 		}
 	}
+}
+
+var declaredCandidates = checker{
+	Stage:   routerLints,
+	Reports: []*Check{undeclaredCandidate},
+	Run:     lintCandidates,
 }
 
 func lintCandidates(p *pass) {

@@ -8,23 +8,42 @@ import (
 )
 
 var (
-	duplicateName = define("duplicate-name", Error,
-		"Two agents, two actions, or two resources of one type in one scope have the same name. Files that are loaded together share one scope.")
-	nameClash = define("name-clash", Error,
-		"One name is both a chat model and a router, so a request for it is ambiguous. Java does not check this when it reads a serialized plan, so there it is a warning.")
-	unknownAction = define("unknown-action", Error,
-		"An agent names a shared action that its own file does not declare. Shared actions, unlike resources, do not reach across files.")
-	unknownAgent = define("unknown-agent", Error,
-		"A sub-agent names an agent that neither this file nor an earlier one declares.")
-	agentCycle = define("agent-cycle", Error,
-		"An agent is its own sub-agent, directly or through others.")
-	shadowedResource = define("shadowed-resource", Warning,
-		"An agent's resource has the type and name of a shared one. The agent's own wins without a word, also for shared routers.")
+	duplicateName = &Check{
+		Code:     "duplicate-name",
+		Severity: Error,
+		Doc: "Two agents, two actions, or two resources of one type in one scope have the same " +
+			"name. Files that are loaded together share one scope.",
+	}
+	nameClash = &Check{
+		Code:     "name-clash",
+		Severity: Error,
+		Doc: "One name is both a chat model and a router, so a request for it is ambiguous. " +
+			"Java does not check this when it reads a serialized plan, so there it is a " +
+			"warning.",
+	}
+	unknownAction = &Check{
+		Code:     "unknown-action",
+		Severity: Error,
+		Doc: "An agent names a shared action that its own file does not declare. Shared " +
+			"actions, unlike resources, do not reach across files.",
+	}
+	unknownAgent = &Check{
+		Code:     "unknown-agent",
+		Severity: Error,
+		Doc:      "A sub-agent names an agent that neither this file nor an earlier one declares.",
+	}
+	agentCycle = &Check{
+		Code:     "agent-cycle",
+		Severity: Error,
+		Doc:      "An agent is its own sub-agent, directly or through others.",
+	}
+	shadowedResource = &Check{
+		Code:     "shadowed-resource",
+		Severity: Warning,
+		Doc: "An agent's resource has the type and name of a shared one. The agent's own wins " +
+			"without a word, also for shared routers.",
+	}
 )
-
-func init() {
-	onAgent = append(onAgent, checkNameClash, checkCycle)
-}
 
 // scopeNames holds the first place of each name, by section.
 type scopeNames map[[2]string]*plan.Node
@@ -42,11 +61,19 @@ func (s scopeNames) add(p *pass, section string, entries []*plan.Node) {
 		if first := s[[2]string{section, name.Text}]; first == nil {
 			s[[2]string{section, name.Text}] = name
 		} else if first.Pos == name.Pos {
-			p.report(duplicateName, name, "%q is declared twice in %s", name.Text, section).hint("the same entry is loaded twice")
+			p.report(duplicateName, name, "%q is declared twice in %s", name.Text, section).
+				hint("the same entry is loaded twice")
 		} else {
-			p.report(duplicateName, name, "%q is declared twice in %s", name.Text, section).related(first.Pos, "first declared here")
+			p.report(duplicateName, name, "%q is declared twice in %s", name.Text, section).
+				related(first.Pos, "first declared here")
 		}
 	}
+}
+
+var jobNames = checker{
+	Stage:   wholeJob,
+	Reports: []*Check{duplicateName, unknownAction, unknownAgent, shadowedResource},
+	Run:     checkNames,
 }
 
 // checkNames covers all the agent files of a job, which share one scope.
@@ -77,7 +104,8 @@ func checkNames(p *pass) {
 		for key, name := range own {
 			if hidden := shared[key]; hidden != nil && key[0] != "actions" {
 				p.report(shadowedResource, name, "%q hides the shared entry of %s with that name", name.Text, key[0]).
-					hint("rename it, unless the agent is meant to override").related(hidden.Pos, "the shared one")
+					hint("rename it, unless the agent is meant to override").
+					related(hidden.Pos, "the shared one")
 			}
 		}
 	}
@@ -107,6 +135,12 @@ func checkReferences(p *pass, agent *plan.Node, file *plan.File, known scopeName
 	}
 }
 
+var routerNames = checker{
+	Stage:   eachAgent,
+	Reports: []*Check{nameClash},
+	Run:     checkNameClash,
+}
+
 func checkNameClash(p *pass) {
 	for _, router := range p.agent.Routers {
 		if model := p.own(plan.ChatModel, router.Name); model != nil {
@@ -117,6 +151,12 @@ func checkNameClash(p *pass) {
 			}
 		}
 	}
+}
+
+var subagentCycles = checker{
+	Stage:   eachAgent,
+	Reports: []*Check{agentCycle},
+	Run:     checkCycle,
 }
 
 // checkCycle reports a cycle once, at the reference to the agent of it that is written first.
@@ -133,7 +173,8 @@ func checkCycle(p *pass) {
 		for member := p.agent; member != nil; member = member.Parent {
 			if lines = append(lines, member.Node.Pos.Line); member.Node.Get("name").Str() == target.Text {
 				if member.Node.Pos.Line == slices.Min(lines) {
-					p.report(agentCycle, target, "agent %q is its own sub-agent", target.Text).hint("break the cycle")
+					p.report(agentCycle, target, "agent %q is its own sub-agent", target.Text).
+						hint("break the cycle")
 				}
 				break
 			}

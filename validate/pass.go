@@ -13,6 +13,12 @@ import (
 // pass is one run over a job: what a check looks at, and where it reports.
 type pass struct {
 	Options
+	// checkers are those that the pass runs, and codes lists what they report.
+	checkers []checker
+	codes    func() []string
+	// stopped is set by a checker that finds the file or router past checking.
+	stopped bool
+
 	job    *plan.Job
 	file   *plan.File
 	agent  *plan.Agent

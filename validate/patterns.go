@@ -9,10 +9,18 @@ import (
 )
 
 var (
-	badPattern = define("bad-pattern", Error,
-		"A rule's pattern does not compile. Patterns are Java's. A Python router's must compile in Python too, and in Java still, because Java reads the plan again.")
-	patternTooComplex = define("pattern-too-complex", Error,
-		"A pattern is past one of routerctl's own limits. Flink may accept it, but routerctl can neither check nor simulate it.")
+	badPattern = &Check{
+		Code:     "bad-pattern",
+		Severity: Error,
+		Doc: "A rule's pattern does not compile. Patterns are Java's. A Python router's must " +
+			"compile in Python too, and in Java still, because Java reads the plan again.",
+	}
+	patternTooComplex = &Check{
+		Code:     "pattern-too-complex",
+		Severity: Error,
+		Doc: "A pattern is past one of routerctl's own limits. Flink may accept it, but " +
+			"routerctl can neither check nor simulate it.",
+	}
 )
 
 // compiledRule is a rule whose pattern compiles.
@@ -51,6 +59,7 @@ func compileIn(p *pass, expr *plan.Node, dialect pattern.Dialect, failure string
 	if fault.Limit {
 		check, failure = patternTooComplex, "routerctl cannot read the pattern"
 	}
-	p.report(check, expr, "%s: %s", failure, fault.Message).hint("%s", fault.Hint).inside(fault.Offset, fault.Offset+1)
+	p.report(check, expr, "%s: %s", failure, fault.Message).
+		hint("%s", fault.Hint).inside(fault.Offset, fault.Offset+1)
 	return nil
 }

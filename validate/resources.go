@@ -13,21 +13,52 @@ import (
 )
 
 var (
-	undeclaredReference = define("undeclared-reference", Warning,
-		"A chat model has no connection, or names a connection, prompt or tool that is not declared. It fails on first use. Models of your own classes are checked only when a router uses them, and prompts and tools are not checked where an MCP server may supply them.")
-	implicitPython = define("implicit-python", Warning,
-		"A chat model or connection in a Java job has no `type`, which means `python` even there. Write `type: python` if that is meant. The same goes for a router without `type` in a file whose actions are all Java, or that has no actions and only Java chat models.")
-	foreignArgument = define("foreign-argument", Warning,
-		"A model or connection has an argument that its class ignores, because that name is the other language's or another provider's. A shared connection that no model uses is left alone.")
-	unexpandedVariable = define("unexpanded-variable", Warning,
-		"An argument holds `${NAME}`. Flink never expands variables, so the provider gets those very characters. Where your deployment fills them in, turn the check off.")
-	literalKey = define("literal-key", Warning,
-		"An API key, token or password is written in the plan, where everyone who can read the repository has it. It is known by its argument's name, by a provider's prefix such as `sk-`, or by its place in a URL. Placeholders such as `EMPTY` are left alone. routerctl masks keys in all that it prints.")
+	undeclaredReference = &Check{
+		Code:     "undeclared-reference",
+		Severity: Warning,
+		Doc: "A chat model has no connection, or names a connection, prompt or tool that is " +
+			"not declared. It fails on first use. Models of your own classes are checked only " +
+			"when a router uses them, and prompts and tools are not checked where an MCP " +
+			"server may supply them.",
+	}
+	implicitPython = &Check{
+		Code:     "implicit-python",
+		Severity: Warning,
+		Doc: "A chat model or connection in a Java job has no `type`, which means `python` " +
+			"even there. Write `type: python` if that is meant. The same goes for a router " +
+			"without `type` in a file whose actions are all Java, or that has no actions and " +
+			"only Java chat models.",
+	}
+	foreignArgument = &Check{
+		Code:     "foreign-argument",
+		Severity: Warning,
+		Doc: "A model or connection has an argument that its class ignores, because that name " +
+			"is the other language's or another provider's. A shared connection that no model " +
+			"uses is left alone.",
+	}
+	unexpandedVariable = &Check{
+		Code:     "unexpanded-variable",
+		Severity: Warning,
+		Doc: "An argument holds `${NAME}`. Flink never expands variables, so the provider gets " +
+			"those very characters. Where your deployment fills them in, turn the check off.",
+	}
+	literalKey = &Check{
+		Code:     "literal-key",
+		Severity: Warning,
+		Doc: "An API key, token or password is written in the plan, where everyone who can " +
+			"read the repository has it. It is known by its argument's name, by a provider's " +
+			"prefix such as `sk-`, or by its place in a URL. Placeholders such as `EMPTY` are " +
+			"left alone. routerctl masks keys in all that it prints.",
+	}
 )
 
-func init() {
-	lintAgent = append(lintAgent, lintResources)
-	onFile = append(onFile, lintKeys)
+var resourceArguments = checker{
+	Stage: agentLints,
+	Reports: []*Check{
+		undeclaredReference, implicitPython, foreignArgument, ignoredArgument,
+		unexpandedVariable,
+	},
+	Run: lintResources,
 }
 
 func lintResources(p *pass) {
@@ -71,7 +102,8 @@ func lintReferences(p *pass, model *plan.Resource, hasMCP bool) {
 		}
 	}
 	if model.Args.Get("connection").Is(plan.Null) && model.Provider != "" {
-		p.missing(undeclaredReference, nameOf(model), model.Args, []string{"connection"}, "connection", "the chat model has no connection").orHint("name one of the chat model connections")
+		p.missing(undeclaredReference, nameOf(model), model.Args, []string{"connection"}, "connection", "the chat model has no connection").
+			orHint("name one of the chat model connections")
 	}
 	require(plan.ChatModelConnection, model.Args.Get("connection"))
 	if hasMCP {
@@ -96,7 +128,8 @@ func lintLanguage(p *pass, resource *plan.Resource) bool {
 	}
 	chat := resource.Type == plan.ChatModel || resource.Type == plan.ChatModelConnection
 	if chat && p.file.Language == plan.Java || resource.Type == plan.ModelRouter && p.file.Language == plan.Python && p.looksLikeJava() {
-		p.report(implicitPython, nameOf(resource), "%s %q has no type, so it is Python", noun(resource.Type), resource.Name).hint("add type: java, or type: python if that is meant")
+		p.report(implicitPython, nameOf(resource), "%s %q has no type, so it is Python", noun(resource.Type), resource.Name).
+			hint("add type: java, or type: python if that is meant")
 		return true
 	}
 	return false
@@ -126,7 +159,8 @@ func lintMisspeltArguments(p *pass, resource *plan.Resource) {
 		}
 		// A longer name, such as iam_url beside url, is another argument.
 		if meant := suggest.Nearest(key, common); meant != "" && len(key) <= len(meant)+2 && resource.Args.Get(meant) == nil {
-			p.report(ignoredArgument, field.Key, "the %s ignores the argument %q", noun(resource.Type), key).hint("did you mean %q?", meant)
+			p.report(ignoredArgument, field.Key, "the %s ignores the argument %q", noun(resource.Type), key).
+				hint("did you mean %q?", meant)
 		}
 	}
 }
@@ -159,7 +193,9 @@ var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 func lintVariables(p *pass, node *plan.Node) {
 	if strings.Contains(node.Str(), "${") {
 		if span := variable().FindStringIndex(node.Text); span != nil && !p.explained[node] {
-			p.report(unexpandedVariable, node, "Flink does not expand variables").hint("fill the value in before Flink reads the file, or set it in code").inside(span[0], span[1])
+			p.report(unexpandedVariable, node, "Flink does not expand variables").
+				hint("fill the value in before Flink reads the file, or set it in code").
+				inside(span[0], span[1])
 		}
 	}
 	for _, item := range node.Elements() {
@@ -171,6 +207,12 @@ func lintVariables(p *pass, node *plan.Node) {
 			lintVariables(p, field.Value)
 		}
 	}
+}
+
+var literalKeys = checker{
+	Stage:   eachFile,
+	Reports: []*Check{literalKey},
+	Run:     lintKeys,
 }
 
 func lintKeys(p *pass) {

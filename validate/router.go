@@ -9,25 +9,50 @@ import (
 )
 
 var (
-	badCandidates = define("bad-candidates", Error,
-		"`candidates` is missing or is not a list of distinct, non-empty names.")
-	unknownDefault = define("unknown-default", Error,
-		"`default_model` is not one of the router's candidates.")
-	badArgument = define("bad-argument", Error,
-		"An argument of a router or its strategy has the wrong type, is empty or is out of range.")
-	missingArgument = define("missing-argument", Error,
-		"An argument that the router's strategy needs is absent, misspelt or in the wrong place.")
-	fallbackNotBoolean = define("fallback-not-boolean", Warning,
-		"`fallback` is a string or a number. Java reads that as false, even `\"true\"`, while Python reads it as it looks.")
+	badCandidates = &Check{
+		Code:     "bad-candidates",
+		Severity: Error,
+		Doc:      "`candidates` is missing or is not a list of distinct, non-empty names.",
+	}
+	unknownDefault = &Check{
+		Code:     "unknown-default",
+		Severity: Error,
+		Doc:      "`default_model` is not one of the router's candidates.",
+	}
+	badArgument = &Check{
+		Code:     "bad-argument",
+		Severity: Error,
+		Doc: "An argument of a router or its strategy has the wrong type, is empty or is out " +
+			"of range.",
+	}
+	missingArgument = &Check{
+		Code:     "missing-argument",
+		Severity: Error,
+		Doc: "An argument that the router's strategy needs is absent, misspelt or in the wrong " +
+			"place.",
+	}
+	fallbackNotBoolean = &Check{
+		Code:     "fallback-not-boolean",
+		Severity: Warning,
+		Doc: "`fallback` is a string or a number. Java reads that as false, even `\"true\"`, " +
+			"while Python reads it as it looks.",
+	}
 )
-
-func init() {
-	onRouter = append(onRouter, checkCandidates, checkDefault, checkDescriptions, checkFallback)
-}
 
 // routerName is where a fault of the whole router is shown.
 func (p *pass) routerName() *plan.Node {
 	return &plan.Node{Kind: plan.String, Pos: p.router.Pos, Text: p.router.Name}
+}
+
+var readableRouter = checker{
+	Stage:   eachRouter,
+	Reports: []*Check{missingArgument, tooLarge},
+	Run:     checkRouterIsReadable,
+}
+
+// checkRouterIsReadable stops the checks of a router without arguments, or with too many.
+func checkRouterIsReadable(p *pass) {
+	p.stopped = !checkHasArguments(p) || !checkRouterSize(p)
 }
 
 // checkHasArguments reports whether there are arguments to check.
@@ -42,7 +67,8 @@ func checkHasArguments(p *pass) bool {
 	}
 	// Where the declaration's shape is at fault, that has been said.
 	if !p.explained[declaration] && !p.hasFault(declaration) && !p.hasFault(declaration.Get("descriptor")) {
-		p.report(missingArgument, p.routerName(), "the router has no arguments").hint("it needs candidates and a strategy_type")
+		p.report(missingArgument, p.routerName(), "the router has no arguments").
+			hint("it needs candidates and a strategy_type")
 	}
 	p.routerFailed = true
 	return false
@@ -61,6 +87,12 @@ func checkRouterSize(p *pass) bool {
 	return true
 }
 
+var candidateList = checker{
+	Stage:   eachRouter,
+	Reports: []*Check{badCandidates},
+	Run:     checkCandidates,
+}
+
 func checkCandidates(p *pass) {
 	list := p.router.Args.Get("candidates")
 	switch {
@@ -70,7 +102,8 @@ func checkCandidates(p *pass) {
 	case list.Kind != plan.List:
 		p.wrongType(badCandidates, list, "candidates", "a list")
 	case len(list.Items) == 0:
-		p.report(badCandidates, list, "candidates is empty").hint("list the chat models that the router may select")
+		p.report(badCandidates, list, "candidates is empty").
+			hint("list the chat models that the router may select")
 	}
 	checkNameList(p, badCandidates, list, "candidate")
 }
@@ -85,7 +118,8 @@ func checkNameList(p *pass, check *Check, list *plan.Node, noun string) {
 		case item.Text == "":
 			p.report(check, item, "a %s's name is empty", noun)
 		case first != nil:
-			p.report(check, item, "%s %q is listed twice", noun, item.Text).related(first.Pos, "first listed here")
+			p.report(check, item, "%s %q is listed twice", noun, item.Text).
+				related(first.Pos, "first listed here")
 		default:
 			seen[item.Text] = item
 		}
@@ -100,13 +134,20 @@ func (p *pass) notCandidate(name string) bool {
 
 func (p *pass) candidateHint(name string) string { return p.didYouMean(name, p.router.CandidateNames) }
 
+var defaultModel = checker{
+	Stage:   eachRouter,
+	Reports: []*Check{unknownDefault, badArgument},
+	Run:     checkDefault,
+}
+
 func checkDefault(p *pass) {
 	switch name := p.router.Args.Get("default_model"); {
 	case name.Is(plan.Null):
 	case name.Kind != plan.String:
 		p.wrongType(badArgument, name, "default_model", "a string")
 	case p.notCandidate(name.Text):
-		p.report(unknownDefault, name, "default model %q is not a candidate", name.Text).hint("%s", p.candidateHint(name.Text))
+		p.report(unknownDefault, name, "default model %q is not a candidate", name.Text).
+			hint("%s", p.candidateHint(name.Text))
 	}
 }
 
@@ -117,9 +158,16 @@ func (p *pass) optional(key string) *plan.Node {
 		return field.Value
 	}
 	if field.Key != nil && p.router.Language == plan.Python {
-		p.report(badArgument, field.Key, "%s is null, which a Python router refuses", key).hint("give it a value, or remove it")
+		p.report(badArgument, field.Key, "%s is null, which a Python router refuses", key).
+			hint("give it a value, or remove it")
 	}
 	return nil
+}
+
+var candidateDescriptions = checker{
+	Stage:   eachRouter,
+	Reports: []*Check{badArgument},
+	Run:     checkDescriptions,
 }
 
 func checkDescriptions(p *pass) {
@@ -135,13 +183,20 @@ func checkDescriptions(p *pass) {
 	}
 }
 
+var fallbackFlag = checker{
+	Stage:   eachRouter,
+	Reports: []*Check{fallbackNotBoolean, badArgument},
+	Run:     checkFallback,
+}
+
 func checkFallback(p *pass) {
 	value := p.optional("fallback")
 	if value == nil || value.Kind == plan.Bool {
 		return
 	}
 	if p.router.Language == plan.Java {
-		p.report(fallbackNotBoolean, value, "fallback is not a boolean, so Java reads it as false").hint("write true or false, without quotes")
+		p.report(fallbackNotBoolean, value, "fallback is not a boolean, so Java reads it as false").
+			hint("write true or false, without quotes")
 		return
 	}
 	number, isNumber := value.Float()

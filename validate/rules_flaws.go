@@ -10,32 +10,80 @@ import (
 )
 
 var (
-	backspaceInPattern = define("backspace-in-pattern", Warning,
-		"A pattern holds a backspace character where `\\b` was meant. Inside double quotes, YAML and JSON read `\\b` as a backspace before the pattern is compiled.")
-	lineBreakInPattern = define("line-break-in-pattern", Warning,
-		"A YAML block puts a line break into a pattern, and the message must have one in that place to match. `|` and `>` keep the last line break, and `|` also those between the lines. A pattern that starts with `(?x)` ignores them, and is left alone.")
-	wordBoundary = define("word-boundary", Warning,
-		"A `\\b` keeps a word from matching in ordinary text. It needs a word character on exactly one side, so it fails between a symbol and a blank, and between the letters of Chinese, Japanese, Korean or Thai. In Python, and from JDK 21, only ASCII letters are word characters. `\\bword\\b` is left alone.")
-	caseSensitiveLetter = define("case-sensitive-letter", Warning,
-		"A letter outside ASCII matches in one case only. Flink ignores the case of A to Z and of no other letter. A pattern that spells both cases of a word's first such letter, or that turns folding off with `(?-i)`, is left alone.")
-	jdkDependentPattern = define("jdk-dependent-pattern", Warning,
-		"A pattern means something else on another JDK, so a Java upgrade would move traffic. Only texts that the pattern is written for count: `\\bsql\\b` also differs from JDK 21 on, in `用SQL查询`, and is left alone.")
-	stackOverflowRisk = define("stack-overflow-risk", Warning,
-		"A long message can make a pattern throw `StackOverflowError` in a Java job. Java recurses once for each turn of a repeated group that has alternatives or varies in length, and its default stack holds about 1,200 turns. A group that only a crafted text repeats so often, such as `(\\.\\w+)*`, is left alone, and so are Python routers.")
-	slowPattern = define("slow-pattern", Warning,
-		"A message can stall the job in a pattern's search. Either a repeated group can divide a few dozen characters in billions of ways, or a repeat such as a leading `.*` rereads the text from every position, which takes half a second at about 11,000 characters. The router's own runtime is judged: `(a+)+$` stalls Python and not Java.")
+	backspaceInPattern = &Check{
+		Code:     "backspace-in-pattern",
+		Severity: Warning,
+		Doc: "A pattern holds a backspace character where `\\b` was meant. Inside double " +
+			"quotes, YAML and JSON read `\\b` as a backspace before the pattern is compiled.",
+	}
+	lineBreakInPattern = &Check{
+		Code:     "line-break-in-pattern",
+		Severity: Warning,
+		Doc: "A YAML block puts a line break into a pattern, and the message must have one in " +
+			"that place to match. `|` and `>` keep the last line break, and `|` also those " +
+			"between the lines. A pattern that starts with `(?x)` ignores them, and is left " +
+			"alone.",
+	}
+	wordBoundary = &Check{
+		Code:     "word-boundary",
+		Severity: Warning,
+		Doc: "A `\\b` keeps a word from matching in ordinary text. It needs a word character " +
+			"on exactly one side, so it fails between a symbol and a blank, and between the " +
+			"letters of Chinese, Japanese, Korean or Thai. In Python, and from JDK 21, only " +
+			"ASCII letters are word characters. `\\bword\\b` is left alone.",
+	}
+	caseSensitiveLetter = &Check{
+		Code:     "case-sensitive-letter",
+		Severity: Warning,
+		Doc: "A letter outside ASCII matches in one case only. Flink ignores the case of A to " +
+			"Z and of no other letter. A pattern that spells both cases of a word's first " +
+			"such letter, or that turns folding off with `(?-i)`, is left alone.",
+	}
+	jdkDependentPattern = &Check{
+		Code:     "jdk-dependent-pattern",
+		Severity: Warning,
+		Doc: "A pattern means something else on another JDK, so a Java upgrade would move " +
+			"traffic. Only texts that the pattern is written for count: `\\bsql\\b` also " +
+			"differs from JDK 21 on, in `用SQL查询`, and is left alone.",
+	}
+	stackOverflowRisk = &Check{
+		Code:     "stack-overflow-risk",
+		Severity: Warning,
+		Doc: "A long message can make a pattern throw `StackOverflowError` in a Java job. Java " +
+			"recurses once for each turn of a repeated group that has alternatives or varies " +
+			"in length, and its default stack holds about 1,200 turns. A group that only a " +
+			"crafted text repeats so often, such as `(\\.\\w+)*`, is left alone, and so are " +
+			"Python routers.",
+	}
+	slowPattern = &Check{
+		Code:     "slow-pattern",
+		Severity: Warning,
+		Doc: "A message can stall the job in a pattern's search. Either a repeated group can " +
+			"divide a few dozen characters in billions of ways, or a repeat such as a leading " +
+			"`.*` rereads the text from every position, which takes half a second at about " +
+			"11,000 characters. The router's own runtime is judged: `(a+)+$` stalls Python " +
+			"and not Java.",
+	}
 )
 
 // maxQuoted is the most characters of a pattern or an example that a message shows.
 const maxQuoted = 120
 
-func init() { lintRouter = append(lintRouter, lintPatterns) }
+var patternFlaws = checker{
+	Stage: routerLints,
+	Reports: []*Check{
+		backspaceInPattern, lineBreakInPattern, wordBoundary, caseSensitiveLetter,
+		jdkDependentPattern, stackOverflowRisk, slowPattern,
+	},
+	Run: lintPatterns,
+}
 
 func lintPatterns(p *pass) {
 	for _, rule := range p.compiled {
 		if at := strings.IndexByte(rule.Value.Text, '\b'); at >= 0 {
 			p.report(backspaceInPattern, rule.Value, `the pattern holds a backspace character, not the word boundary \b`).
-				hint(`inside double quotes write \\b; in YAML, single quotes keep \b as it is`).inside(at, at+1)
+				hint(`inside double quotes write \\b; in YAML, single quotes keep \b as it is`).
+				inside(at, at+1)
 			continue
 		}
 		lintLineBreak(p, rule)
@@ -52,7 +100,8 @@ func (p *pass) reportFlaw(check *Check, rule compiledRule, flaw *analysis.Flaw, 
 	if flaw.Rewrite != "" && utf8.RuneCountInString(flaw.Rewrite) <= maxQuoted {
 		advice = "change the pattern to: " + flaw.Rewrite
 	}
-	p.report(check, rule.Value, format, args...).hint("%s", advice).inside(flaw.Span.Start, flaw.Span.End)
+	p.report(check, rule.Value, format, args...).
+		hint("%s", advice).inside(flaw.Span.Start, flaw.Span.End)
 }
 
 func shorten(text string) string {
@@ -68,7 +117,8 @@ func lintLineBreak(p *pass, rule compiledRule) {
 		return
 	}
 	if flaw := analysis.LineBreak(rule.pattern); flaw != nil && flaw.Span.End == len(expr) {
-		p.report(lineBreakInPattern, rule.Value, "the pattern ends with a line break, which the message must have too").hint("start the block with |- or >-")
+		p.report(lineBreakInPattern, rule.Value, "the pattern ends with a line break, which the message must have too").
+			hint("start the block with |- or >-")
 	} else if flaw != nil {
 		p.report(lineBreakInPattern, rule.Value, "the pattern holds a line break, which the message must have too").
 			hint(`write it on one line, or start it with (?x) and write its blanks as \s`)
@@ -114,7 +164,8 @@ func lintJDKs(p *pass, rule compiledRule) {
 	}
 	with, without := "JDK "+strconv.Itoa(p.JDK), "JDK "+strings.Join(versions, " or ")
 	if flaw.Refused {
-		p.report(jdkDependentPattern, rule.Value, "the pattern compiles on %s but not on %s", with, without).hint("list the characters instead of naming them")
+		p.report(jdkDependentPattern, rule.Value, "the pattern compiles on %s but not on %s", with, without).
+			hint("list the characters instead of naming them")
 		return
 	}
 	if !flaw.Matches {
@@ -124,7 +175,8 @@ func lintJDKs(p *pass, rule compiledRule) {
 	if flaw.Boundary {
 		hint = `\b changes with the JDK; (?<!\w) before a word and (?!\w) after it do not`
 	}
-	p.report(jdkDependentPattern, rule.Value, "the pattern matches %q on %s but not on %s", shorten(flaw.Example), with, without).hint("%s", hint)
+	p.report(jdkDependentPattern, rule.Value, "the pattern matches %q on %s but not on %s", shorten(flaw.Example), with, without).
+		hint("%s", hint)
 }
 
 func lintCost(p *pass, rule compiledRule) {

@@ -9,15 +9,33 @@ import (
 )
 
 var (
-	shadowedRule = define("shadowed-rule", Warning,
-		"A rule can never win, because the rules before it take every text that it matches. This is proved over all texts, for one earlier rule or several together. A rule that merely overlaps an earlier one is left alone.")
-	matchesNothing = define("matches-nothing", Warning,
-		"A rule's pattern matches no text. The usual cause is a `$` or `^` that was meant as the character itself.")
-	matchesEverything = define("matches-everything", Warning,
-		"A rule's pattern matches every text, or all but those of line breaks only, so it hides the later rules and the default. A pattern is searched for anywhere in the text, and one that can match nothing, as with a `|` at its end, is always found.")
+	shadowedRule = &Check{
+		Code:     "shadowed-rule",
+		Severity: Warning,
+		Doc: "A rule can never win, because the rules before it take every text that it " +
+			"matches. This is proved over all texts, for one earlier rule or several " +
+			"together. A rule that merely overlaps an earlier one is left alone.",
+	}
+	matchesNothing = &Check{
+		Code:     "matches-nothing",
+		Severity: Warning,
+		Doc: "A rule's pattern matches no text. The usual cause is a `$` or `^` that was meant " +
+			"as the character itself.",
+	}
+	matchesEverything = &Check{
+		Code:     "matches-everything",
+		Severity: Warning,
+		Doc: "A rule's pattern matches every text, or all but those of line breaks only, so it " +
+			"hides the later rules and the default. A pattern is searched for anywhere in the " +
+			"text, and one that can match nothing, as with a `|` at its end, is always found.",
+	}
 )
 
-func init() { lintRouter = append(lintRouter, lintRuleReach) }
+var ruleReach = checker{
+	Stage:   routerLints,
+	Reports: []*Check{shadowedRule, matchesNothing, matchesEverything},
+	Run:     lintRuleReach,
+}
 
 func lintRuleReach(p *pass) {
 	patterns := make([]*pattern.Pattern, len(p.compiled))
@@ -39,7 +57,8 @@ func lintRuleReach(p *pass) {
 			if analysis.HasEmptyAlternative(rule.pattern) {
 				hint = "remove the | that has nothing on one side"
 			}
-			p.report(matchesEverything, rule.Value, "the rule for %q matches every text", rule.Key.Text).hint("%s", hint)
+			p.report(matchesEverything, rule.Value, "the rule for %q matches every text", rule.Key.Text).
+				hint("%s", hint)
 		}
 	}
 }

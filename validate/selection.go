@@ -13,21 +13,56 @@ import (
 )
 
 var (
-	noRules = define("no-rules", Warning,
-		"A `rule_based` router has neither rules nor tiers, so every request takes the default.")
-	unreachableCandidate = define("unreachable-candidate", Warning,
-		"No rule, default, tier or fallback can select a candidate.")
-	implicitDefault = define("implicit-default", Warning,
-		"A router has no `default_model`, so its first candidate is the default, and reordering the list changes that without a word. A router with tiers is left alone: its default is the first tier.")
-	rulesMissPromptText = define("rules-miss-prompt-text", Note,
-		"Every candidate of a rule router binds a prompt that fills the user's message from prompt arguments. Rules see only the request's own last user message, so if the text travels as an argument, every request takes the default. Only the job's code can tell.")
-	judgeTemplate = define("judge-template", Warning,
-		"A judge's `prompt_template` lacks `{candidates}`, or does not ask for a `\"model\"` verdict. Flink accepts it, then cannot parse the replies, and the default answers. A bare name counts only as the whole reply, so one full stop loses it. A template that names every candidate itself needs no `{candidates}`, unless there are descriptions to show.")
-	uninformedJudge = define("uninformed-judge", Warning,
-		"A judge has one candidate to choose from, or knows nothing of a candidate but its name. The default may go without a description when the others have one, as in Flink's own example: it takes whatever is left. A template that presents the candidates itself, without `{candidates}`, needs no descriptions.")
+	noRules = &Check{
+		Code:     "no-rules",
+		Severity: Warning,
+		Doc: "A `rule_based` router has neither rules nor tiers, so every request takes the " +
+			"default.",
+	}
+	unreachableCandidate = &Check{
+		Code:     "unreachable-candidate",
+		Severity: Warning,
+		Doc:      "No rule, default, tier or fallback can select a candidate.",
+	}
+	implicitDefault = &Check{
+		Code:     "implicit-default",
+		Severity: Warning,
+		Doc: "A router has no `default_model`, so its first candidate is the default, and " +
+			"reordering the list changes that without a word. A router with tiers is left " +
+			"alone: its default is the first tier.",
+	}
+	rulesMissPromptText = &Check{
+		Code:     "rules-miss-prompt-text",
+		Severity: Note,
+		Doc: "Every candidate of a rule router binds a prompt that fills the user's message " +
+			"from prompt arguments. Rules see only the request's own last user message, so if " +
+			"the text travels as an argument, every request takes the default. Only the job's " +
+			"code can tell.",
+	}
+	judgeTemplate = &Check{
+		Code:     "judge-template",
+		Severity: Warning,
+		Doc: "A judge's `prompt_template` lacks `{candidates}`, or does not ask for a " +
+			"`\"model\"` verdict. Flink accepts it, then cannot parse the replies, and the " +
+			"default answers. A bare name counts only as the whole reply, so one full stop " +
+			"loses it. A template that names every candidate itself needs no `{candidates}`, " +
+			"unless there are descriptions to show.",
+	}
+	uninformedJudge = &Check{
+		Code:     "uninformed-judge",
+		Severity: Warning,
+		Doc: "A judge has one candidate to choose from, or knows nothing of a candidate but " +
+			"its name. The default may go without a description when the others have one, as " +
+			"in Flink's own example: it takes whatever is left. A template that presents the " +
+			"candidates itself, without `{candidates}`, needs no descriptions.",
+	}
 )
 
-func init() { lintRouter = append(lintRouter, lintSelection, lintPromptText, lintJudge) }
+var candidateReach = checker{
+	Stage:   routerLints,
+	Reports: []*Check{noRules, unreachableCandidate, implicitDefault},
+	Run:     lintSelection,
+}
 
 // lintSelection asks which candidates can be selected, unless another finding bears on that.
 func lintSelection(p *pass) {
@@ -41,7 +76,8 @@ func lintSelection(p *pass) {
 	}
 	if router.Strategy.Type == plan.RuleBased {
 		if len(router.Strategy.Rules) == 0 && router.Escalation.Tiers == nil {
-			p.report(noRules, router.Args.Get("strategy_type"), "the router has no rules, so every request goes to %q", router.Default()).hint("add rules under strategy_args")
+			p.report(noRules, router.Args.Get("strategy_type"), "the router has no rules, so every request goes to %q", router.Default()).
+				hint("add rules under strategy_args")
 			return
 		}
 		if lintReach(p, reached) {
@@ -53,7 +89,8 @@ func lintSelection(p *pass) {
 	}
 	// If the first candidate is not even declared, that is the one thing to say of it.
 	if first := router.Args.Get("candidates").Items[0]; !p.explained[first] {
-		p.report(implicitDefault, first, "%q is the default only because it is listed first", first.Text).hint("add default_model")
+		p.report(implicitDefault, first, "%q is the default only because it is listed first", first.Text).
+			hint("add default_model")
 	}
 }
 
@@ -90,7 +127,8 @@ func lintReach(p *pass, selected map[string]bool) (found bool) {
 			if router.DefaultModel == "" && router.Escalation.Tiers == nil {
 				hint = "without default_model, the first candidate is the default; " + hint
 			}
-			p.report(unreachableCandidate, item, "nothing can select candidate %q", item.Text).hint("%s", hint)
+			p.report(unreachableCandidate, item, "nothing can select candidate %q", item.Text).
+				hint("%s", hint)
 			found = true
 		}
 	}
@@ -98,6 +136,12 @@ func lintReach(p *pass, selected map[string]bool) (found bool) {
 }
 
 var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\w+\}`) })
+
+var promptText = checker{
+	Stage:   routerLints,
+	Reports: []*Check{rulesMissPromptText},
+	Run:     lintPromptText,
+}
 
 func lintPromptText(p *pass) {
 	if len(p.router.Strategy.Rules) == 0 {
@@ -128,6 +172,12 @@ func lintPromptText(p *pass) {
 
 const candidatesPlaceholder = "{candidates}"
 
+var judgeInput = checker{
+	Stage:   routerLints,
+	Reports: []*Check{judgeTemplate, uninformedJudge},
+	Run:     lintJudge,
+}
+
 func lintJudge(p *pass) {
 	router := p.router
 	if router.Strategy.Type != plan.LLMJudge {
@@ -141,7 +191,8 @@ func lintJudge(p *pass) {
 		return
 	}
 	if len(router.Candidates) == 1 {
-		p.report(uninformedJudge, list, "the judge has only one candidate to choose from").hint("add a candidate, or call the model without a router")
+		p.report(uninformedJudge, list, "the judge has only one candidate to choose from").
+			hint("add a candidate, or call the model without a router")
 		return
 	}
 	if template != "" && !strings.Contains(template, candidatesPlaceholder) ||
@@ -149,12 +200,14 @@ func lintJudge(p *pass) {
 		return
 	}
 	if !slices.ContainsFunc(router.Candidates, isDescribed) {
-		p.report(uninformedJudge, list, "no candidate has a description, so the judge goes by names alone").hint("add candidate_descriptions")
+		p.report(uninformedJudge, list, "no candidate has a description, so the judge goes by names alone").
+			hint("add candidate_descriptions")
 		return
 	}
 	for i, candidate := range router.Candidates {
 		if !isDescribed(candidate) && candidate.Name != router.Default() {
-			p.report(uninformedJudge, list.Items[i], "candidate %q has no description, so the judge goes by its name alone", candidate.Name).hint("add it under candidate_descriptions")
+			p.report(uninformedJudge, list.Items[i], "candidate %q has no description, so the judge goes by its name alone", candidate.Name).
+				hint("add it under candidate_descriptions")
 		}
 	}
 }
@@ -176,14 +229,17 @@ var loosePlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.Must
 func lintMissingPlaceholder(p *pass, template *plan.Node) {
 	for _, span := range loosePlaceholder().FindAllStringIndex(template.Text, maxSuggestions) {
 		if written := template.Text[span[0]:span[1]]; suggest.Nearest(written, []string{candidatesPlaceholder}) != "" {
-			p.report(judgeTemplate, template, "Flink leaves %s in the template as it is", written).hint("did you mean %s?", candidatesPlaceholder).inside(span[0], span[1])
+			p.report(judgeTemplate, template, "Flink leaves %s in the template as it is", written).
+				hint("did you mean %s?", candidatesPlaceholder).inside(span[0], span[1])
 			return
 		}
 	}
 	switch candidates := p.router.Candidates; {
 	case slices.ContainsFunc(candidates, func(c plan.Candidate) bool { return !strings.Contains(template.Text, c.Name) }):
-		p.report(judgeTemplate, template, "the template does not show the judge its candidates").hint("add %s", candidatesPlaceholder)
+		p.report(judgeTemplate, template, "the template does not show the judge its candidates").
+			hint("add %s", candidatesPlaceholder)
 	case slices.ContainsFunc(candidates, isDescribed):
-		p.report(judgeTemplate, template, "the template does not show the judge the candidates' descriptions").hint("add %s", candidatesPlaceholder)
+		p.report(judgeTemplate, template, "the template does not show the judge the candidates' descriptions").
+			hint("add %s", candidatesPlaceholder)
 	}
 }

@@ -1,19 +1,31 @@
 package validate
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"routerctl/plan"
 )
 
-var badIgnore = define("bad-ignore", Warning,
-	"A `# routerctl:ignore` comment names no check, or one that does not exist. It silences nothing.")
+var badIgnore = &Check{
+	Code:     "bad-ignore",
+	Severity: Warning,
+	Doc: "A `# routerctl:ignore` comment names no check, or one that does not exist. It " +
+		"silences nothing.",
+}
 
 const ignoreMark = "routerctl:ignore"
 
-// silence obeys "# routerctl:ignore CODE, CODE reason" on a finding's line, or on a line of its own above it.
-func (p *pass) silence() {
+var ignoreComments = checker{
+	Stage:   afterAll,
+	Reports: []*Check{badIgnore},
+	Run:     obeyIgnoreComments,
+}
+
+// obeyIgnoreComments obeys "# routerctl:ignore CODE, CODE reason" on a finding's line,
+// or on a line of its own above it.
+func obeyIgnoreComments(p *pass) {
 	type place struct {
 		file, code string
 		line       int
@@ -53,11 +65,14 @@ func (p *pass) ignoredCodes(line string, pos plan.Pos) []string {
 		code = strings.TrimSuffix(code, ":")
 		switch {
 		case code == "":
-			p.report(badIgnore, mark, "the comment names no check").hint("add the code that a finding shows in brackets")
-		case !isCode(code):
-			p.report(badIgnore, mark, "no check has the code %q", code).hint("%s", p.nearestOr(code, Codes, "use the code that a finding shows in brackets"))
+			p.report(badIgnore, mark, "the comment names no check").
+				hint("add the code that a finding shows in brackets")
+		case !slices.Contains(p.codes(), code):
+			p.report(badIgnore, mark, "no check has the code %q", code).
+				hint("%s", p.nearestOr(code, p.codes, "use the code that a finding shows in brackets"))
 		}
-		if codes = append(codes, code); reason != "" {
+		codes = append(codes, code)
+		if reason != "" {
 			break
 		}
 	}

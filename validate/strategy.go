@@ -10,19 +10,38 @@ import (
 )
 
 var (
-	badStrategy = define("bad-strategy", Error,
-		"`strategy_type` is missing or unknown. The `strategy_clazz` of the first routers is no longer read.")
-	unsupportedFeature = define("unsupported-feature", Error,
-		"The router uses something that its runtime lacks. Python routers have only `rule_based` and `custom`, and the `pr1042` profile has neither decision models nor escalation.")
-	strategyCase = define("strategy-case", Warning,
-		"`strategy_type` is not in lower case. Java reads it, but Python does not, so on a Python router this is an error.")
-	unknownRuleKey = define("unknown-rule-key", Error,
-		"A rule's key is not one of the router's candidates. The key is the model that the rule selects.")
-	missingDescription = define("missing-description", Error,
-		"A `decision_model` router has under two candidates, or one without a description. The descriptions are the options that the model chooses from.")
+	badStrategy = &Check{
+		Code:     "bad-strategy",
+		Severity: Error,
+		Doc: "`strategy_type` is missing or unknown. The `strategy_clazz` of the first routers " +
+			"is no longer read.",
+	}
+	unsupportedFeature = &Check{
+		Code:     "unsupported-feature",
+		Severity: Error,
+		Doc: "The router uses something that its runtime lacks. Python routers have only " +
+			"`rule_based` and `custom`, and the `pr1042` profile has neither decision models " +
+			"nor escalation.",
+	}
+	strategyCase = &Check{
+		Code:     "strategy-case",
+		Severity: Warning,
+		Doc: "`strategy_type` is not in lower case. Java reads it, but Python does not, so on " +
+			"a Python router this is an error.",
+	}
+	unknownRuleKey = &Check{
+		Code:     "unknown-rule-key",
+		Severity: Error,
+		Doc: "A rule's key is not one of the router's candidates. The key is the model that " +
+			"the rule selects.",
+	}
+	missingDescription = &Check{
+		Code:     "missing-description",
+		Severity: Error,
+		Doc: "A `decision_model` router has under two candidates, or one without a " +
+			"description. The descriptions are the options that the model chooses from.",
+	}
 )
-
-func init() { onRouter = append(onRouter, checkStrategy) }
 
 // strategyArguments lists what each strategy reads from strategy_args. A custom executor may read anything.
 func strategyArguments(strategy plan.StrategyType) []string {
@@ -39,6 +58,19 @@ func strategyArguments(strategy plan.StrategyType) []string {
 
 func strategyNames() []string {
 	return []string{string(plan.RuleBased), string(plan.LLMJudge), string(plan.DecisionRouting), string(plan.Custom)}
+}
+
+var routerStrategy = checker{
+	Stage: eachRouter,
+	Reports: []*Check{
+		badStrategy, unsupportedFeature, strategyCase, badArgument,
+		missingArgument, unknownRuleKey, badPattern, patternTooComplex,
+		unknownJudge, judgeNotPlain, judgeSubagents, unknownDecisionModel,
+		badDecisionSetup, missingDescription, strayExecutor, unregisteredExecutor,
+		builtInExecutor, classNotFound, unusableClass, unportedStrategy,
+		uncreatableExecutor, unusedArguments, uncheckedClass,
+	},
+	Run: checkStrategy,
 }
 
 func checkStrategy(p *pass) {
@@ -74,7 +106,8 @@ func checkStrategyType(p *pass) bool {
 	case written.Is(plan.Null) && router.Language == plan.Java && !router.Args.Get("escalation_tiers").Is(plan.Null):
 		return true
 	case written.Is(plan.Null) && old.Key != nil:
-		p.report(badStrategy, old.Key, "strategy_clazz is no longer read, and the router has no strategy_type").hint("routerctl convert migrates it")
+		p.report(badStrategy, old.Key, "strategy_clazz is no longer read, and the router has no strategy_type").
+			hint("routerctl convert migrates it")
 	case written.Is(plan.Null):
 		p.missing(badStrategy, p.routerName(), router.Args, flink.RouterArguments, "strategy_type", "the router has no strategy_type").
 			orHint("use one of " + strings.Join(strategyNames(), ", "))
@@ -82,12 +115,14 @@ func checkStrategyType(p *pass) bool {
 		p.wrongType(badStrategy, written, "strategy_type", "a string")
 	case strategy == "":
 		short := map[string]plan.StrategyType{"rule": plan.RuleBased, "rules": plan.RuleBased, "judge": plan.LLMJudge, "decision": plan.DecisionRouting}
-		found := p.report(badStrategy, written, "unknown strategy_type %q", written.Text).hint("%s", p.didYouMean(written.Text, strategyNames))
+		found := p.report(badStrategy, written, "unknown strategy_type %q", written.Text).
+			hint("%s", p.didYouMean(written.Text, strategyNames))
 		if meant := short[strings.ToLower(written.Text)]; meant != "" {
 			found.hint("did you mean %q?", meant)
 		}
 	case router.Language == plan.Python && (strategy == plan.LLMJudge || strategy == plan.DecisionRouting):
-		found := p.report(unsupportedFeature, written, "a Python router cannot use %s", strategy).hint("use rule_based or custom, or a Java job")
+		found := p.report(unsupportedFeature, written, "a Python router cannot use %s", strategy).
+			hint("use rule_based or custom, or a Java job")
 		if p.file.Shape == plan.AgentFile && router.Resource.Node.Get("type") == nil {
 			found.hint("for a Java job add type: java; a type that is left out means python")
 		}
@@ -95,7 +130,8 @@ func checkStrategyType(p *pass) bool {
 		p.unsupportedByProfile(written, "decision_model strategy")
 	default:
 		if written.Text != string(strategy) {
-			found := p.report(strategyCase, written, "only Java reads strategy_type %q", written.Text).hint("write %s", strategy)
+			found := p.report(strategyCase, written, "only Java reads strategy_type %q", written.Text).
+				hint("write %s", strategy)
 			if router.Language == plan.Python {
 				found.level(Error)
 			}
@@ -106,7 +142,8 @@ func checkStrategyType(p *pass) bool {
 }
 
 func (p *pass) unsupportedByProfile(node *plan.Node, feature string) {
-	found := p.report(unsupportedFeature, node, "Flink %s has no %s", p.Profile.Name, feature).hint("it needs --flink %s", plan.ProfileFor().Name)
+	found := p.report(unsupportedFeature, node, "Flink %s has no %s", p.Profile.Name, feature).
+		hint("it needs --flink %s", plan.ProfileFor().Name)
 	if option := p.agent.Config.Field("error-handling-strategy").Key; option != nil {
 		found.related(option.Pos, "only %s has this option", p.Profile.Name)
 	}
@@ -119,11 +156,13 @@ func checkRules(p *pass, rules *plan.Node) {
 	for _, rule := range rules.Entries() {
 		switch key := rule.Key; {
 		case key.Kind != plan.String && p.router.Language == plan.Python:
-			p.report(badArgument, key, "Python does not read the rule key %s as a string", key.Text).hint("put it in quotes")
+			p.report(badArgument, key, "Python does not read the rule key %s as a string", key.Text).
+				hint("put it in quotes")
 		case key.Text == "":
 			p.report(badArgument, key, "a rule's key is empty").hint("%s", p.candidateHint(""))
 		case p.notCandidate(key.Text):
-			found := p.report(unknownRuleKey, key, "rule key %q is not a candidate", key.Text).hint("%s", p.candidateHint(key.Text))
+			found := p.report(unknownRuleKey, key, "rule key %q is not a candidate", key.Text).
+				hint("%s", p.candidateHint(key.Text))
 			if p.candidates[rule.Value.Str()] {
 				found.hint("the model is the key, and the pattern is the value")
 			}
@@ -132,9 +171,11 @@ func checkRules(p *pass, rules *plan.Node) {
 		case plan.String:
 			compileRule(p, rule)
 		case plan.List:
-			p.report(badArgument, rule.Value, "a pattern must be a string, not a list").hint("put it in single quotes, and join alternatives with |")
+			p.report(badArgument, rule.Value, "a pattern must be a string, not a list").
+				hint("put it in single quotes, and join alternatives with |")
 		case plan.Null:
-			p.report(badArgument, rule.Key, "the rule for %q has no pattern", rule.Key.Text).hint("put the pattern in single quotes")
+			p.report(badArgument, rule.Key, "the rule for %q has no pattern", rule.Key.Text).
+				hint("put the pattern in single quotes")
 		default:
 			p.wrongType(badArgument, rule.Value, "a pattern", "a string")
 		}
@@ -153,9 +194,11 @@ func (p *pass) requiredName(key, hint string) *plan.Node {
 	case misplaced != nil:
 		p.report(missingArgument, misplaced, "%s", message).hint("move it under strategy_args")
 	case router.Strategy.Args == nil:
-		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Args, flink.RouterArguments, "strategy_args", message).orHint(hint)
+		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Args, flink.RouterArguments, "strategy_args", message).
+			orHint(hint)
 	default:
-		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Strategy.Args, strategyArguments(router.Strategy.Type), key, message).orHint(hint)
+		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Strategy.Args, strategyArguments(router.Strategy.Type), key, message).
+			orHint(hint)
 	}
 	return nil
 }

@@ -24,7 +24,13 @@ type Options struct {
 	// Levels overrides the severity of checks, by code.
 	Levels map[string]Severity
 	// ErrorsOnly skips everything but what Flink refuses.
+	// It also lets a router stand in an agent file under 0.4, since it routes all the same.
 	ErrorsOnly bool
+	// Loader says that the job loads its agent files with the class that routerctl loader prints.
+	Loader bool
+	// NoteUnreleased adds a note on whatever an agent file or a router's bare
+	// arguments use that Flink Agents 0.4 lacks. It is for users who chose no profile.
+	NoteUnreleased bool
 }
 
 // Job returns the findings in a job, in the order of file, line and column.
@@ -32,27 +38,17 @@ type Options struct {
 func Job(job *plan.Job, options Options) []Diagnostic {
 	p := newPass(job, options)
 	for _, p.file = range job.Files {
-		if checkReadable(p) {
-			p.run(onFile)
-		}
+		p.run(eachFile)
 	}
-	checkNames(p)
+	p.run(wholeJob)
 	agents := agentsToCheck(job)
-	for _, p.agent = range agents {
-		p.file, p.router, p.declared = p.agent.File, nil, nil
-		p.run(onAgent)
-		for _, router := range p.agent.Routers {
-			if p.checkRouter(router) {
-				p.lint(lintRouter)
-			}
-		}
-		p.router = nil
-		p.lint(lintAgent)
+	for _, agent := range agents {
+		p.checkAgent(agent)
 	}
 	p.agent = nil
 	p.nameAgents(len(agents))
 	p.foldAliases()
-	p.silence()
+	p.run(afterAll)
 	return p.diagnostics()
 }
 
@@ -79,32 +75,46 @@ func newPass(job *plan.Job, options Options) *pass {
 		options.Profile = plan.ProfileFor(settings...)
 	}
 	options.JDK = cmp.Or(options.JDK, 17)
-	return &pass{Options: options, job: job}
+	return &pass{Options: options, checkers: checkers, codes: allCodes, job: job}
 }
 
-func (p *pass) run(steps []func(*pass)) {
-	for _, step := range steps {
-		step(p)
+// run runs the checkers of one stage, until one of them stops the rest.
+func (p *pass) run(stage stage) {
+	p.stopped = false
+	if p.ErrorsOnly && (stage == routerLints || stage == agentLints) {
+		return
+	}
+	for _, checker := range p.checkers {
+		if checker.Stage == stage && !p.stopped {
+			checker.Run(p)
+		}
 	}
 }
 
-func (p *pass) lint(steps []func(*pass)) {
-	if !p.ErrorsOnly {
-		p.run(steps)
+func (p *pass) checkAgent(agent *plan.Agent) {
+	p.agent = agent
+	p.file = agent.File
+	p.declared = nil
+	p.run(eachAgent)
+	for _, router := range agent.Routers {
+		p.checkRouter(router)
 	}
+	p.router = nil
+	p.run(agentLints)
 }
 
-// checkRouter reports whether the router could be checked.
-func (p *pass) checkRouter(router *plan.Router) bool {
-	p.router, p.routerFailed, p.compiled, p.candidates = router, false, nil, map[string]bool{}
+func (p *pass) checkRouter(router *plan.Router) {
+	p.router = router
+	p.routerFailed = false
+	p.compiled = nil
+	p.candidates = map[string]bool{}
 	for _, candidate := range router.Candidates {
 		p.candidates[candidate.Name] = true
 	}
-	if !checkHasArguments(p) || !checkRouterSize(p) {
-		return false
+	p.run(eachRouter)
+	if !p.stopped {
+		p.run(routerLints)
 	}
-	p.run(onRouter)
-	return true
 }
 
 // agentsToCheck leaves out the lone form of an agent that serves as a

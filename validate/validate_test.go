@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,6 +39,9 @@ func holdInvariants(t *testing.T, data []byte) {
 		failed = failed || d.Severity == Error
 		if d.Pos.File != "f" || d.Pos.Line < 1 || d.Pos.Column < 1 || d.Length < 1 || d.Message == "" {
 			t.Fatalf("malformed finding %#v on\n%s", d, data)
+		}
+		if !slices.Contains(allCodes(), d.Code) {
+			t.Fatalf("no checker lists %s among its Reports", d.Code)
 		}
 	}
 	if errors := Job(job, Options{ErrorsOnly: true}); (errors != nil) != failed {
