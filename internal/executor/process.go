@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"routerctl/internal/subprocess"
 )
 
 const (
@@ -28,7 +30,7 @@ const (
 type process struct {
 	stdin, stdout, stderr *os.File
 	lines                 *bufio.Scanner
-	group                 *group
+	group                 *subprocess.Group
 	log                   func(line string)
 	// exited closes when the program has ended, with status set; drained when its standard error has too.
 	exited, drained chan struct{}
@@ -50,7 +52,7 @@ func startProcess(command *exec.Cmd, log func(string)) (*process, error) {
 	command.Stdin, command.Stdout, command.Stderr = childIn, childOut, childErr
 	err := errors.Join(errIn, errOut, errErr)
 	if err == nil {
-		p.group, err = startInGroup(command)
+		p.group, err = subprocess.Start(command)
 	}
 	if err != nil {
 		closeAll(stdin, stdout, stderr)
@@ -92,7 +94,7 @@ func (p *process) forwardStderr() {
 // kill ends the group. A process that left the group may still hold the pipes, so they get a deadline.
 func (p *process) kill() {
 	p.killOnce.Do(func() {
-		p.group.kill()
+		p.group.Kill()
 		for _, pipe := range []*os.File{p.stdin, p.stdout, p.stderr} {
 			_ = pipe.SetDeadline(time.Now().Add(grace))
 		}

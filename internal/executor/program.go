@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"routerctl/internal/subprocess"
 )
 
 //go:embed host/*.java host/host.py
@@ -44,13 +46,8 @@ func ownProgram(words []string, dir string) program {
 func javaHost(classpath []string) program {
 	return program{
 		command: func(scratch string) (*exec.Cmd, error) {
-			java := "java"
-			if home := os.Getenv("JAVA_HOME"); home != "" {
-				java = filepath.Join(home, "bin", "java")
-			}
 			file := filepath.Join(scratch, "Host.java")
-			// A replay waits on the pipe more than on compiled code, so a JVM that starts quickly wins.
-			return exec.Command(java, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", scratch, file), os.WriteFile(file, javaSource(), 0o600)
+			return subprocess.Java("-cp", scratch, file), os.WriteFile(file, javaSource(), 0o600)
 		},
 		path:     classpath,
 		patience: time.Minute,

@@ -1,4 +1,4 @@
-package executor
+package subprocess
 
 import (
 	"os/exec"
@@ -7,18 +7,19 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// group is a job object. Windows ends its processes when the handle closes,
+// Group is a job object. Windows ends its processes when the handle closes,
 // which it also does when routerctl is killed.
-type group struct {
+type Group struct {
 	job windows.Handle
 }
 
-func startInGroup(command *exec.Cmd) (*group, error) {
+// Start starts a command in a group of its own.
+func Start(command *exec.Cmd) (*Group, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	g := &group{job}
+	g := &Group{job}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
@@ -33,13 +34,13 @@ func startInGroup(command *exec.Cmd) (*group, error) {
 		}
 	}
 	if err != nil {
-		g.kill()
+		g.Kill()
 		return nil, err
 	}
 	return g, nil
 }
 
-func (g *group) adopt(pid int) error {
+func (g *Group) adopt(pid int) error {
 	handle, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(pid))
 	if err != nil {
 		return err
@@ -48,4 +49,5 @@ func (g *group) adopt(pid int) error {
 	return windows.AssignProcessToJobObject(g.job, handle)
 }
 
-func (g *group) kill() { _ = windows.CloseHandle(g.job) }
+// Kill ends the command and all that it started.
+func (g *Group) Kill() { _ = windows.CloseHandle(g.job) }
