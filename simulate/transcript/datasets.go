@@ -13,6 +13,7 @@ import (
 func (d *decoder) about(record value) dialogue {
 	return dialogue{
 		id:     record.First("id", "custom_id", "question_id", "conversation_id").Text(),
+		time:   began(record),
 		fields: d.fields(record),
 	}
 }
@@ -25,7 +26,7 @@ func (d *decoder) chat(body value, about dialogue) error {
 	if err := d.messageList(body, "messages"); err != nil {
 		return err
 	}
-	about.model = body.Get("model").Str()
+	about.model, about.tools = body.Get("model").Str(), d.tools(body)
 	d.conversation(about)
 	return nil
 }
@@ -57,7 +58,9 @@ func readShareGPT(d *decoder, record value) error {
 	if err := d.messageList(record, key); err != nil {
 		return err
 	}
-	d.conversation(d.about(record))
+	about := d.about(record)
+	about.tools = d.tools(record)
+	d.conversation(about)
 	return nil
 }
 

@@ -30,6 +30,8 @@ type decoder struct {
 	traceLog bool
 	// found is set by the trial that checks a file for Options.Fields.
 	found *fieldTrial
+	// lastTools spares each record the work on tool definitions that all share.
+	lastTools struct{ raw, compact string }
 	slabs
 }
 
@@ -117,68 +119,18 @@ func (d *decoder) textBlocks(text string) []simulate.Block {
 	return blocks
 }
 
-// dialogue is what a data set's record says besides its messages.
-type dialogue struct {
-	id, model string
-	lost      *simulate.Loss
-	fields    []string
-}
-
-// conversation makes a request of each user message. They share one slice of messages.
-func (d *decoder) conversation(about dialogue) {
-	turns, last := 0, 0
-	for i := range d.drafts {
-		if d.drafts[i].Role == simulate.User {
-			turns, last = turns+1, i
-		}
-	}
-	if turns == 0 {
-		d.add(Record{Skipped: "no user message", Fields: about.fields})
-		return
-	}
-	count, first, kept := turns, 0, last+1
-	if d.LastTurn {
-		count = 1
-	}
-	if d.UserTextOnly {
-		if kept = count; d.LastTurn {
-			first = last
-		}
-	}
-	requests, messages := d.requests.take(count)[:0], d.messages.take(kept)[:0]
-	for i := first; i <= last; i++ {
-		user := d.drafts[i].Role == simulate.User
-		if user || !d.UserTextOnly {
-			messages = append(messages, d.finish(&d.drafts[i]))
-		}
-		if !user || d.LastTurn && i != last {
-			continue
-		}
-		requests = requests[:len(requests)+1]
-		request := &requests[len(requests)-1]
-		request.ID, request.Turn, request.Lost = about.id, turns-count+len(requests), about.lost
-		request.Messages = messages[:len(messages):len(messages)]
-		answered := !d.UserTextOnly && i+1 < len(d.drafts) && d.drafts[i+1].Role == simulate.Assistant
-		if answered || about.model != "" {
-			request.Recorded = &d.recordings.take(1)[0]
-			request.Recorded.RequestedModel = about.model
-		}
-		if answered {
-			reply := &d.drafts[i+1]
-			reply.Message, reply.text = d.finish(reply), value{}
-			request.Recorded.Reply = reply.Message
-		}
-	}
-	d.add(Record{Requests: requests, Fields: about.fields})
-}
-
 // takeMessages returns the messages added so far, and starts afresh.
 func (d *decoder) takeMessages() []simulate.Message {
+	messages := d.finishDrafts()
+	d.drafts = d.drafts[:0]
+	return messages
+}
+
+func (d *decoder) finishDrafts() []simulate.Message {
 	messages := d.messages.take(len(d.drafts))
 	for i := range messages {
 		messages[i] = d.finish(&d.drafts[i])
 	}
-	d.drafts = d.drafts[:0]
 	return messages
 }
 

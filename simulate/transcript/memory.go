@@ -67,6 +67,7 @@ type slabs struct {
 	messages   slab[simulate.Message]
 	blocks     slab[simulate.Block]
 	recordings slab[simulate.Recording]
+	rounds     slab[simulate.Round]
 	ids        []byte
 }
 
@@ -96,6 +97,7 @@ func (b *Batch) Release() {
 	d.messages.reset()
 	d.blocks.reset()
 	d.recordings.reset()
+	d.rounds.reset()
 	clear(d.records)
 	d.records, d.ids, d.at = d.records[:0], d.ids[:0], piece{}
 	decoderPool.Put(d)

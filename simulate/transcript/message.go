@@ -14,13 +14,13 @@ import (
 
 func roleOf(name string) simulate.Role {
 	switch name {
-	case "user", "human":
+	case "user", "human", "prompter":
 		return simulate.User
-	case "assistant", "gpt", "function_call", "model", "ai", "chatgpt", "bing", "bard", "bot":
+	case "assistant", "gpt", "function_call", "model", "ai", "chatgpt", "bing", "bard", "bot", "chatbot", "tool-call":
 		return simulate.Assistant
 	case "system", "developer":
 		return simulate.System
-	case "tool", "function", "observation", "function_response", "ipython":
+	case "tool", "function", "observation", "function_response", "ipython", "tool-response":
 		return simulate.Tool
 	}
 	if plain := strings.ToLower(strings.TrimSpace(name)); plain != name {
@@ -51,11 +51,13 @@ func (d *decoder) eachMessage(list value) error {
 }
 
 func (d *decoder) message(item value) error {
-	var speaker, kind, content, calls, extra value
+	var speaker, author, kind, content, calls, extra value
 	for key, member := range item.Members() {
 		switch key {
 		case "role", "from":
 			speaker = member.Or(speaker)
+		case "sender", "author", "speaker":
+			author = member.Get("role").Or(member)
 		case "content", "value", "parts", "blocks", "text":
 			if !content.Exists() || !isEmpty(member) && (key == "content" || isEmpty(content)) {
 				content = member
@@ -68,6 +70,7 @@ func (d *decoder) message(item value) error {
 			extra = member
 		}
 	}
+	speaker = speaker.Or(author).Or(speaker)
 	role := roleOf(speaker.Name())
 	if speaker.Kind() == jsonscan.Object {
 		role = uncutRole(speaker)
@@ -229,5 +232,7 @@ func isMessage(v value) bool {
 		return false
 	}
 	kind := v.Get("type").Name()
-	return roleOf(v.First("role", "from").Name()) != "" || roleOf(kind) != "" || kind == "reasoning" || strings.HasSuffix(kind, "_call_output")
+	speaker := v.First("role", "from", "sender", "author", "speaker")
+	return roleOf(speaker.Get("role").Or(speaker).Name()) != "" || roleOf(kind) != "" ||
+		kind == "reasoning" || strings.HasSuffix(kind, "_call_output")
 }

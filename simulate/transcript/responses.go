@@ -24,6 +24,7 @@ func (d *decoder) responses(body value, about dialogue) error {
 		return err
 	}
 	about.model, about.lost = body.Get("model").Str(), storedHistory(body)
+	about.tools = d.tools(body)
 	d.conversation(about)
 	return nil
 }
