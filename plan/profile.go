@@ -56,6 +56,8 @@ type Profile struct {
 	RetryWaitInSeconds bool
 	// RoutingBlockWithoutEscalation: their model_routing has no keys about escalation.
 	RoutingBlockWithoutEscalation bool
+	// StructuredOutputInResponse: a successful one has the key structured_output.
+	StructuredOutputInResponse bool
 	// DefaultAnthropicModel serves an Anthropic setup that names no model.
 	DefaultAnthropicModel string
 }
@@ -84,6 +86,7 @@ var (
 		RouterInAPI:                   true,
 		RetryWaitInSeconds:            true,
 		RoutingBlockWithoutEscalation: true,
+		StructuredOutputInResponse:    true,
 		DefaultAnthropicModel:         "claude-sonnet-4-6",
 	}
 	newest = Profile{

@@ -29,6 +29,13 @@ func readTemplate(node *Node) []PromptMessage {
 			return readTemplate(inner)
 		}
 	}
+	// A serialized template may be empty, and is a bound prompt all the same.
+	if empty := cmp.Or(node.Get("template"), node.Get("content")); empty.Is(String) {
+		return readTemplate(empty)
+	}
+	if node.Get("messages").Is(List) {
+		return []PromptMessage{}
+	}
 	return nil
 }
 

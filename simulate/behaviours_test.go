@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -19,14 +20,17 @@ import (
 // says otherwise the router is r, its candidates are lite, mid and pro, the default
 // is lite, fallback is off, nothing is retried, and every model answers "ok".
 const (
-	old    = "pr1042"
-	newest = "2026-12"
+	old     = "pr1042"
+	release = "0.4"
+	newest  = "2026-12"
 )
 
 type row struct {
 	name string
 	// only limits the row to one profile.
 	only string
+	// notInRelease marks a row of the newest Flink that does not hold for 0.4.
+	notInRelease bool
 	// router holds the router's arguments as YAML flow entries, laid over the usual ones.
 	router string
 	// lite and pro hold more arguments of those models, and agent more sections of the agent.
@@ -106,10 +110,22 @@ func (r row) simulator(t *testing.T, profileName string) *simulate.Simulator {
 	return sim
 }
 
+// appliesTo: 0.4 does as the newest Flink does, unless a row uses what 0.4 lacks or says otherwise.
+func (r row) appliesTo(profile string) bool {
+	if profile != release {
+		return cmp.Or(r.only, profile) == profile
+	}
+	lacked := regexp.MustCompile(`escalation_|strategy_type: decision_model|type: python`)
+	if lacked.MatchString(r.document()) || r.notInRelease {
+		return false
+	}
+	return r.only != old
+}
+
 func runRows(t *testing.T, rows []row) {
 	for _, r := range rows {
-		for _, profile := range []string{old, newest} {
-			if cmp.Or(r.only, profile) != profile {
+		for _, profile := range []string{old, release, newest} {
+			if !r.appliesTo(profile) {
 				continue
 			}
 			t.Run(r.name+"/"+profile, func(t *testing.T) {

@@ -33,6 +33,9 @@ func newChatModel(agent *plan.Agent, name, durableID string) *chatModel {
 	if model.prompt, found = agent.BoundPrompt(resource); !found {
 		model.loadErr = missingPrompt(agent, name, resource.Args.Get("prompt").Str())
 	}
+	if model.prompt != nil && len(model.prompt) == 0 && !model.python {
+		model.loadErr = fmt.Errorf("chat model '%s' %w: its prompt has no messages", name, ErrCannotLoad)
+	}
 	return model
 }
 

@@ -60,7 +60,11 @@ func (r *run) firstRejection(model *chatModel, step *Step) (signal string, verdi
 		}
 	}
 	if r.request.OutputSchema != nil {
-		if fault := r.shapeError(step); fault != nil {
+		fault := r.shapeError(step)
+		if r.stops(fault) {
+			return structural, Verdict{}, fault
+		}
+		if fault != nil {
 			firstLine, _, _ := strings.Cut(fault.Error(), "\n")
 			verdict = Verdict{Reject: true, Reason: "answer could not be shaped into the output schema: " + firstLine}
 		}

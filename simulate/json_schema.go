@@ -13,7 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 
-// schemaCheck returns what is wrong with a JSON text.
+// schemaCheck returns what is wrong with a JSON text, or an *Unknown if that is too costly to tell.
 type schemaCheck func(text string) error
 
 // compileSchema compiles a user's JSON Schema. One that is missing or
@@ -23,6 +23,8 @@ func compileSchema(source string) schemaCheck {
 	compiler := jsonschema.NewCompiler()
 	compiler.Draft = jsonschema.Draft2020
 	compiler.LoadURL = func(url string) (io.ReadCloser, error) { return nil, fmt.Errorf("refusing to load %s", url) }
+	budget := &schemaBudget{}
+	compiler.RegisterExtension("budget", nil, budget)
 	const url = "urn:routerctl:schema"
 	if compiler.AddResource(url, strings.NewReader(source)) != nil {
 		return pass
@@ -34,7 +36,7 @@ func compileSchema(source string) schemaCheck {
 	return func(text string) error {
 		value, err := decodeJSON([]byte(text))
 		if err == nil {
-			err = schema.Validate(value)
+			err = budget.validate(schema, value)
 		}
 		invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
 		if !ok {

@@ -23,14 +23,14 @@ type policy struct {
 }
 
 func newPolicy(profile plan.Profile, settings map[string]string) (policy, error) {
-	retries, err := wholeNumber(settings, "max-retries", profile.DefaultMaxRetries)
+	retries, err := wholeNumber(profile, settings, plan.OptionMaxRetries)
 	if err != nil {
 		return policy{}, err
 	}
 	if retries > retryLimit {
 		return policy{}, fmt.Errorf("max-retries is %d; routerctl simulates at most %d", retries, retryLimit)
 	}
-	seconds, err := wholeNumber(settings, "retry-wait-interval", 1)
+	seconds, err := wholeNumber(profile, settings, plan.OptionRetryWait)
 	if err != nil {
 		return policy{}, err
 	}
@@ -38,12 +38,12 @@ func newPolicy(profile plan.Profile, settings map[string]string) (policy, error)
 	if !profile.FailurePolicy {
 		return p, nil
 	}
-	switch name := settings["error-handling-strategy"]; strings.ToUpper(strings.TrimSpace(name)) {
-	case "", "FAIL":
+	switch name := settings[plan.OptionFailurePolicy]; strings.ToUpper(strings.TrimSpace(name)) {
+	case "", plan.PolicyFail:
 		p.retries, p.failsJob = 0, true
-	case "RETRY":
+	case plan.PolicyRetry:
 		p.failsJob = true
-	case "IGNORE":
+	case plan.PolicyIgnore:
 		p.retries, p.ignore = 0, true
 	default:
 		return policy{}, fmt.Errorf("error-handling-strategy is %q: use FAIL, RETRY or IGNORE", name)
@@ -52,10 +52,10 @@ func newPolicy(profile plan.Profile, settings map[string]string) (policy, error)
 }
 
 // wholeNumber reads an option in which a negative value means 0.
-func wholeNumber(settings map[string]string, name string, otherwise int) (int, error) {
+func wholeNumber(profile plan.Profile, settings map[string]string, name string) (int, error) {
 	text, ok := settings[name]
 	if !ok {
-		return otherwise, nil
+		text, _ = profile.OptionDefault(name)
 	}
 	number, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
 	if err != nil {

@@ -1,6 +1,11 @@
 package simulate
 
-import "time"
+import (
+	"errors"
+	"time"
+
+	"routerctl/plan"
+)
 
 // Status is how a request ended.
 type Status string
@@ -63,6 +68,8 @@ type Result struct {
 	// a call and each custom signal. The decision follows the first DecisionSteps.
 	Steps         []Step
 	DecisionSteps int
+	// Warnings say where the request's text does not reach the rules or the model.
+	Warnings []Warning
 
 	sim       *Simulator
 	requestID string
@@ -102,24 +109,51 @@ type Escalation struct {
 	DiscardedTokens int      `json:"discarded_tokens"`
 }
 
-// DurableIDs returns the ids under which Flink would store the request's results, in order.
-func (r *Result) DurableIDs() []string {
-	ids := make([]string, 0, len(r.Steps)+1)
-	for _, step := range r.Steps[:r.DecisionSteps] {
-		ids = append(ids, step.DurableID)
+// Check returns an error for a Result that is not as a Simulator returned it, such as one
+// decoded from JSON. It does not know its router, so it has no Events, DurableIDs or Profile.
+func (r *Result) Check() error {
+	if r.sim == nil || r.DecisionSteps < 0 || r.DecisionSteps > len(r.Steps) {
+		return errors.New("the result is not as a Simulator returned it: " +
+			"take its Events and DurableIDs before you store it")
 	}
+	return nil
+}
+
+// Profile returns the Flink version that was imitated, or the zero Profile if Check fails.
+func (r *Result) Profile() plan.Profile {
+	if r.Check() != nil {
+		return plan.Profile{}
+	}
+	return r.sim.options.Profile
+}
+
+// DurableIDs returns the ids under which Flink would store the request's results, in order,
+// or nil if Check fails.
+func (r *Result) DurableIDs() []string {
+	if r.Check() != nil {
+		return nil
+	}
+	ids := make([]string, 0, len(r.Steps)+1)
+	ids = appendDurableIDs(ids, r.Steps[:r.DecisionSteps])
 	if r.SelectedModel != "" {
 		ids = append(ids, "route:"+r.sim.router.Name)
 	}
-	for _, step := range r.Steps[r.DecisionSteps:] {
-		ids = append(ids, step.DurableID)
+	return appendDurableIDs(ids, r.Steps[r.DecisionSteps:])
+}
+
+func appendDurableIDs(ids []string, steps []Step) []string {
+	for i := range steps {
+		// A model that cannot be loaded fails before the call whose result is stored.
+		if !errors.Is(steps[i].Err, ErrCannotLoad) {
+			ids = append(ids, steps[i].DurableID)
+		}
 	}
 	return ids
 }
 
-// Events returns the routing events that Flink would emit.
+// Events returns the routing events that Flink would emit, or nil if Check fails.
 func (r *Result) Events() []Event {
-	if r.SelectedModel == "" {
+	if r.SelectedModel == "" || r.Check() != nil {
 		return nil
 	}
 	event := func(model string, source Source, reason string, score *float64, metadata map[string]any) Event {

@@ -97,6 +97,9 @@ func (s *Simulator) route(ctx context.Context, request *Request, how mode) (Resu
 	if err != nil {
 		r.endWith(err)
 	}
+	if len(request.PromptArgs) > 0 {
+		r.warnOfLostPayload()
+	}
 	return r.result, nil
 }
 
@@ -164,6 +167,7 @@ func (r *run) endWith(err error) {
 		*result = Result{
 			Status: StatusUnknown, StatusReason: unknown.Cause, Remedy: unknown.Remedy, Basis: result.Basis,
 			Steps: result.Steps, DecisionSteps: result.DecisionSteps, RetryCount: result.RetryCount, RetryWait: result.RetryWait,
+			sim: result.sim,
 		}
 		return
 	}

@@ -17,10 +17,7 @@ type rules struct {
 }
 
 func newRules(router *plan.Router, jdk int) (*rules, error) {
-	dialect, known := pattern.ForJDK(jdk)
-	if !known {
-		return nil, fmt.Errorf("unknown JDK %d: use 11, 17, 21 or 25", jdk)
-	}
+	dialect, _ := pattern.ForJDK(jdk) // New has refused an unknown one
 	if router.Language == plan.Python {
 		dialect = pattern.Python
 	}

@@ -4,19 +4,16 @@
 package simulate
 
 import (
-	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"sync"
 
 	"routerctl/plan"
-	"routerctl/validate"
 )
 
 // Options supplies what a plan leaves to the running job.
 type Options struct {
-	// Profile is the Flink version to imitate; by default the one that fits the plan.
+	// Profile is the Flink version to imitate; by default the router's DefaultProfile.
 	Profile plan.Profile
 	// JDK is the Java whose regular expressions are meant: 11, 17 (the default), 21 or 25.
 	JDK int
@@ -56,14 +53,22 @@ type strategy interface {
 }
 
 // New returns a Simulator for a router, or the reasons why Flink would refuse it.
+// The router must come from plan.Parse or plan.Load.
 func New(router *plan.Router, options Options) (*Simulator, error) {
+	if !isParsed(router) {
+		return nil, errNotParsed
+	}
+	jdk, err := plan.ResolveJDK(options.JDK)
+	if err != nil {
+		return nil, err
+	}
 	settings := map[string]string{}
 	maps.Copy(settings, router.Agent.Options)
 	maps.Copy(settings, options.Set)
 	if options.Profile.Name == "" {
 		options.Profile = router.DefaultProfile(options.Set)
 	}
-	options.JDK = cmp.Or(options.JDK, plan.DefaultJDK)
+	options.JDK = jdk
 	if err := check(router, options); err != nil {
 		return nil, err
 	}
@@ -92,16 +97,6 @@ func New(router *plan.Router, options Options) (*Simulator, error) {
 		return nil, err
 	}
 	return s, nil
-}
-
-func check(router *plan.Router, options Options) error {
-	registered := slices.AppendSeq(slices.Collect(maps.Keys(options.Executors)), maps.Keys(options.Signals))
-	slices.Sort(registered)
-	var faults []error
-	for _, fault := range validate.Router(router, validate.Options{Profile: options.Profile, JDK: options.JDK, Executors: registered}) {
-		faults = append(faults, errors.New(fault.String()))
-	}
-	return errors.Join(faults...)
 }
 
 // candidate returns the candidate of that name, or nil.

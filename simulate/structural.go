@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -56,8 +57,8 @@ func (r *run) structuralFault(model *chatModel, answer []Block) (string, error) 
 	// Flink cannot see the tools of a model that runs in Python.
 	if !model.python {
 		for _, call := range calls {
-			if fault := model.callFault(call); fault != "" {
-				return fault, nil
+			if fault, err := model.callFault(call); fault != "" || err != nil {
+				return fault, err
 			}
 		}
 	}
@@ -72,15 +73,16 @@ func (r *run) structuralFault(model *chatModel, answer []Block) (string, error) 
 	return "", nil
 }
 
-func (m *chatModel) callFault(call *ToolUse) string {
+func (m *chatModel) callFault(call *ToolUse) (string, error) {
 	i := slices.IndexFunc(m.tools, func(t tool) bool { return t.Name == call.Name })
 	if i < 0 {
-		return fmt.Sprintf("call to tool '%s' that the candidate does not have", call.Name)
+		return fmt.Sprintf("call to tool '%s' that the candidate does not have", call.Name), nil
 	}
-	if err := m.tools[i].check()(toolInput(call)); err != nil {
-		return fmt.Sprintf("arguments for tool '%s' fail its schema: %v", call.Name, err)
+	err := m.tools[i].check()(toolInput(call))
+	if err == nil || errors.Is(err, errSchemaTooCostly) {
+		return "", err
 	}
-	return ""
+	return fmt.Sprintf("arguments for tool '%s' fail its schema: %v", call.Name, err), nil
 }
 
 // hasSubstance reports whether an answer has media or text that is not blank.

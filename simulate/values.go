@@ -106,9 +106,14 @@ func javaDouble(value float64) string {
 	case size == 0 || size >= 1e-3 && size < 1e7:
 		return withPoint(strconv.FormatFloat(value, 'f', -1, 64))
 	}
-	digits, exponent, _ := strings.Cut(strconv.FormatFloat(value, 'e', -1, 64), "e")
+	text := strconv.FormatFloat(value, 'e', -1, 64)
+	if !strings.Contains(text, ".") {
+		// Java prints two digits at least, and the closest two: 5e-324 is 4.9E-324.
+		text = strconv.FormatFloat(value, 'e', 1, 64)
+	}
+	digits, exponent, _ := strings.Cut(text, "e")
 	power, _ := strconv.Atoi(exponent)
-	return withPoint(digits) + "E" + strconv.Itoa(power)
+	return digits + "E" + strconv.Itoa(power)
 }
 
 func pythonFloat(value float64) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"routerctl/internal/runfile"
+	"routerctl/plan"
 	"routerctl/simulate"
 )
 
@@ -31,10 +32,19 @@ func eventsOf(d *runfile.Decision, request *simulate.Request, result *simulate.R
 		event.RequestID, event.Score = id.String(), finite(event.Score)
 		add("_model_routing_event", event)
 	}
-	response := object{"request_id": id.String(), "retry_count": d.RetryCount, "total_retry_wait_ms": d.RetryWaitMS, "response": nil, "error": d.StatusReason}
+	response := object{"request_id": id.String(), "retry_count": d.RetryCount, "response": nil, "error": d.StatusReason}
+	profile := result.Profile()
+	if profile.RetryWaitInSeconds {
+		response["total_retry_wait_sec"] = int64(result.RetryWait.Seconds())
+	} else {
+		response["total_retry_wait_ms"] = d.RetryWaitMS
+	}
 	switch {
 	case d.Status == simulate.StatusOK:
-		response["status"], response["model_routing"] = "SUCCESS", routingBlock(d, &routed[0])
+		response["status"], response["model_routing"] = "SUCCESS", routingBlock(d, &routed[0], &profile)
+		if profile.StructuredOutputInResponse {
+			response["structured_output"] = nil
+		}
 		answer := object{"message": messageOf(simulate.Message{Role: simulate.Assistant, Blocks: result.Answer}), "metadata": object{}}
 		if tokens := d.AnswerCall().Tokens; tokens.Basis == runfile.TokensRecorded {
 			details := object{"cached_tokens": tokens.CachedInput, "cache_creation_tokens": tokens.CacheWrite}
@@ -49,16 +59,20 @@ func eventsOf(d *runfile.Decision, request *simulate.Request, result *simulate.R
 	return events
 }
 
-func routingBlock(d *runfile.Decision, first *simulate.Event) object {
-	discarded := 0
-	for _, hop := range d.Escalations {
-		discarded += hop.DiscardedTokens
-	}
+func routingBlock(d *runfile.Decision, first *simulate.Event, profile *plan.Profile) object {
 	block := object{
 		"router": d.Router, "candidates": first.Candidates, "fallback_enabled": first.FallbackEnabled,
 		"selected_model": d.SelectedModel, "final_model": d.FinalModel, "decision_source": d.Source, "metadata": first.Metadata,
 		"fallback_attempted": d.FallbackAttempted, "fallback_models_tried": d.FallbackModelsTried,
-		"escalation_attempted": len(d.Escalations) > 0, "escalations": d.Escalations, "escalated_tokens": discarded,
+	}
+	if !profile.RoutingBlockWithoutEscalation {
+		discarded := 0
+		for _, hop := range d.Escalations {
+			discarded += hop.DiscardedTokens
+		}
+		block["escalation_attempted"] = len(d.Escalations) > 0
+		block["escalations"] = d.Escalations
+		block["escalated_tokens"] = discarded
 	}
 	if d.Reason != "" {
 		block["reason"] = d.Reason
