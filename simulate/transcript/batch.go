@@ -24,6 +24,8 @@ type piece struct {
 	cells []string
 	// exchange takes the place of text for a request in a Flink log.
 	exchange *exchange
+	// thread holds the records that text was joined from, where each is one message.
+	thread *thread
 }
 
 func (p *piece) size() int {

@@ -26,6 +26,8 @@ type decoder struct {
 	// format and others are for the record being decoded.
 	format string
 	others []Field
+	// named is the field of a logged call that Options.TextField puts in place of its input.
+	named value
 	// traceLog is true in Flink's Trace Log, whose settings differ from the Event Log's.
 	traceLog bool
 	// found is set by the trial that checks a file for Options.Fields.
@@ -51,7 +53,9 @@ func (d *decoder) piece(f *file, p piece) {
 	if err == nil {
 		err = f.decode(d, p)
 	}
-	if err != nil {
+	if why, ok := errors.AsType[skipReason](err); ok {
+		d.skip(string(why))
+	} else if err != nil {
 		d.add(Record{Err: err})
 	}
 	if f.calls == nil && len(d.records) != first+1 {
@@ -84,6 +88,11 @@ func (d *decoder) add(record Record) {
 	record.Format, record.OtherFields = d.format, d.others
 	d.records, d.drafts = append(d.records, record), d.drafts[:0]
 }
+
+// skipReason is the error of a piece that is readable, but holds nothing to route.
+type skipReason string
+
+func (s skipReason) Error() string { return string(s) }
 
 func (d *decoder) skip(why string) { d.add(Record{Skipped: why}) }
 

@@ -21,7 +21,8 @@ type Options struct {
 	RecordsField string
 	// RoleField and ConversationField are for files in which a record is one
 	// message: they name who speaks, and what groups the messages. The usual
-	// names are recognised without them.
+	// names are recognised without them. RoleField may be FIELD=VALUE, which
+	// takes that speaker for the user, and any unknown one for the assistant.
 	RoleField, ConversationField string
 	// OtherFields asks for Record.OtherFields.
 	OtherFields bool
@@ -45,7 +46,7 @@ type Record struct {
 	File string
 	Line int
 	// Format is what the record was read as: one of Formats, or "json" for
-	// other JSON. It may be empty where Err is set.
+	// other JSON, or "parquet". It may be empty where Err is set.
 	Format string
 	// Input is the file's place among all input files, and Ordinal the
 	// record's place in the file. Both count from 1, are the same in every
