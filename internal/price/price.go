@@ -5,49 +5,39 @@ package price
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
+	"os"
 	"slices"
+	"time"
 
 	"routerctl/internal/suggest"
 	"routerctl/plan"
-	"routerctl/simulate"
 )
-
-// Rate is the price of one model.
-type Rate struct {
-	// bands rise by the input size from which they apply; the first applies from 0.
-	bands []band
-}
-
-// band holds dollars per token for calls with more than above input tokens.
-type band struct {
-	above                                  int
-	input, output, cachedInput, cacheWrite float64
-}
-
-// Cost returns the dollars that a call costs. Cached tokens are part of the
-// input and are billed once, at their own rate.
-func (r *Rate) Cost(usage simulate.Usage) float64 {
-	rate := r.bands[0]
-	for _, higher := range r.bands[1:] {
-		if usage.Input > higher.above {
-			rate = higher
-		}
-	}
-	fresh := max(0, usage.Input-usage.CachedInput-usage.CacheWrite)
-	return float64(fresh)*rate.input + float64(usage.CachedInput)*rate.cachedInput +
-		float64(usage.CacheWrite)*rate.cacheWrite + float64(usage.Output)*rate.output
-}
 
 // Entry is a model under prices in routerctl.yaml, in dollars per million tokens.
 type Entry struct {
 	// As names the entry of the price file that applies to this model.
-	As            string   `yaml:"as"`
-	Input         *float64 `yaml:"input"`
-	Output        *float64 `yaml:"output"`
-	CachedInput   *float64 `yaml:"cached_input"`
-	CacheWrite    *float64 `yaml:"cache_write"`
-	ContextWindow int      `yaml:"context_window"`
+	As             string   `yaml:"as"`
+	Input          *float64 `yaml:"input"`
+	Output         *float64 `yaml:"output"`
+	CachedInput    *float64 `yaml:"cached_input"`
+	CacheWrite     *float64 `yaml:"cache_write"`
+	CacheWriteHour *float64 `yaml:"cache_write_hour"`
+	Reasoning      *float64 `yaml:"reasoning"`
+	ContextWindow  int      `yaml:"context_window"`
+}
+
+func (e *Entry) rate() *Rate {
+	perToken := func(choices ...*float64) float64 { return *cmp.Or(choices...) / 1e6 }
+	return &Rate{[]band{{
+		input:          perToken(e.Input),
+		cachedInput:    perToken(e.CachedInput, e.Input),
+		cacheWrite:     perToken(e.CacheWrite, e.Input),
+		cacheWriteHour: perToken(e.CacheWriteHour, e.CacheWrite, e.Input),
+		output:         perToken(e.Output),
+		reasoning:      perToken(e.Reasoning, e.Output),
+	}}}
 }
 
 // listing is what is known of one model. Either part may be missing.
@@ -58,36 +48,47 @@ type listing struct {
 
 // Table holds prices. A nil Table prices nothing.
 type Table struct {
-	// own is keyed by a model's name in the plan or its provider's id, file by LiteLLM's keys.
-	own, file map[string]listing
+	// own is keyed by a model's name in the plan or its provider's id.
+	own  map[string]listing
+	file *file
+	// ambiguous are the names that stand for two models, so that a price under one fits neither.
+	ambiguous []string
 }
 
-// Load reads a LiteLLM price file, if path is set, and lays entries over it.
-// With neither it returns nil.
+// Opener opens a file, or says why it may not be read.
+type Opener func(path string) (io.ReadCloser, error)
+
+// Load is LoadWith for a path that the user typed.
 func Load(path string, entries map[string]Entry) (*Table, error) {
+	return LoadWith(func(path string) (io.ReadCloser, error) { return os.Open(path) }, path, entries)
+}
+
+// LoadWith reads a LiteLLM price file, if path is set, and lays entries over it.
+// With neither it returns nil.
+func LoadWith(open Opener, path string, entries map[string]Entry) (*Table, error) {
 	if path == "" && len(entries) == 0 {
 		return nil, nil
 	}
 	table := &Table{own: map[string]listing{}}
 	if path != "" {
-		var err error
-		if table.file, err = readLiteLLM(path); err != nil {
+		content, err := open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer content.Close()
+		if table.file, err = readFile(path, content, time.Now()); err != nil {
 			return nil, err
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		entry := entries[name]
-		own, found := table.file[entry.As]
+		own, found := table.file.lookUp(entry.As)
 		if entry.As != "" && !found {
-			return nil, fmt.Errorf("prices: %q is priced as %q, which the price file lacks%s", name, entry.As, table.didYouMean(entry.As))
+			return nil, fmt.Errorf("prices: %q is priced as %q, which the price file lacks%s",
+				name, entry.As, table.didYouMean(entry.As))
 		}
 		if entry.Input != nil && entry.Output != nil {
-			const million = 1e6
-			own.rate = &Rate{[]band{{
-				input: *entry.Input / million, output: *entry.Output / million,
-				cachedInput: *cmp.Or(entry.CachedInput, entry.Input) / million,
-				cacheWrite:  *cmp.Or(entry.CacheWrite, entry.Input) / million,
-			}}}
+			own.rate = entry.rate()
 		}
 		own.contextWindow = cmp.Or(entry.ContextWindow, own.contextWindow)
 		table.own[name] = own
@@ -96,7 +97,7 @@ func Load(path string, entries map[string]Entry) (*Table, error) {
 }
 
 func (t *Table) didYouMean(key string) string {
-	if nearest := suggest.Nearest(key, slices.Sorted(maps.Keys(t.file))); nearest != "" {
+	if nearest := suggest.Nearest(key, t.file.keys()); nearest != "" {
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	}
 	return ""
@@ -104,44 +105,82 @@ func (t *Table) didYouMean(key string) string {
 
 // Rate returns the price of an agent's chat or decision model, or nil if it has none.
 func (t *Table) Rate(agent *plan.Agent, model string) *Rate {
-	for _, found := range t.listings(agent, model) {
-		if found.rate != nil {
-			return found.rate
-		}
-	}
-	return nil
+	return t.find(identify(agent, model)).rate
+}
+
+// RateAs returns the price of a provider's model id, reached through the provider of one of an agent's models.
+func (t *Table) RateAs(agent *plan.Agent, model, id string) *Rate {
+	return t.find(identity{name: id, id: id, prefix: identify(agent, model).prefix}).rate
 }
 
 // ContextWindow returns how many input tokens a model takes, or 0 if that is not known.
 func (t *Table) ContextWindow(agent *plan.Agent, model string) int {
-	for _, found := range t.listings(agent, model) {
-		if found.contextWindow > 0 {
-			return found.contextWindow
+	return t.find(identify(agent, model)).contextWindow
+}
+
+// Across returns the prices for comparing two agents, and the names whose own
+// prices it leaves out because another model stands behind them on each side.
+func (t *Table) Across(before, after *plan.Agent, models []string) (*Table, []string) {
+	if t == nil {
+		return nil, nil
+	}
+	shared := &Table{own: t.own, file: t.file}
+	for _, name := range models {
+		if t.own[name].rate != nil && identify(before, name) != identify(after, name) {
+			shared.ambiguous = append(shared.ambiguous, name)
 		}
 	}
-	return 0
+	return shared, shared.ambiguous
 }
 
-// listings returns what applies to a model, most specific first. A model that
-// the plan gives no provider id is looked up by its name.
-func (t *Table) listings(agent *plan.Agent, model string) []listing {
+// find takes each part of a listing from the most specific place that has it.
+func (t *Table) find(model identity) (found listing) {
 	if t == nil {
-		return nil
+		return found
 	}
-	id, prefix := model, ""
-	if resource := cmp.Or(agent.Resource(plan.ChatModel, model), agent.Resource(plan.DecisionModel, model)); resource != nil {
-		id = cmp.Or(resource.Args.Get("model_of_azure_deployment").Str(), agent.ModelID(resource), model)
-		prefix = keyPrefix(resource.Provider)
+	byName := t.own[model.name]
+	if slices.Contains(t.ambiguous, model.name) {
+		byName.rate = nil
 	}
-	return []listing{t.own[model], t.own[id], t.file[prefix+id], t.file[id]}
+	inFile, listed := t.file.lookUp(model.prefix + model.id)
+	bare, _ := t.file.lookUp(model.id)
+	if !listed {
+		// Only then: another provider's price is no stand-in for one that we cannot read.
+		inFile.rate = bare.rate
+	}
+	byID := t.own[model.id]
+	found.rate = cmp.Or(byName.rate, byID.rate, inFile.rate)
+	found.contextWindow = cmp.Or(byName.contextWindow, byID.contextWindow, inFile.contextWindow, bare.contextWindow)
+	return found
 }
 
-// keyPrefix returns what LiteLLM puts before the model ids of a provider.
+// identity is a model's name in the plan, its provider's id, and what LiteLLM puts before that.
+type identity struct{ name, id, prefix string }
+
+// identify takes the name for the id of a model that the plan gives none.
+func identify(agent *plan.Agent, name string) identity {
+	resource := cmp.Or(agent.Resource(plan.ChatModel, name), agent.Resource(plan.DecisionModel, name))
+	if resource == nil {
+		return identity{name: name, id: name}
+	}
+	id := cmp.Or(resource.Args.Get("model_of_azure_deployment").Str(), agent.ModelID(resource), name)
+	return identity{name: name, id: id, prefix: keyPrefix(resource.Provider)}
+}
+
+// keyPrefix returns what LiteLLM puts before the model ids of one of Flink's providers.
 func keyPrefix(provider string) string {
 	switch provider {
+	case "openai", "openai_completions", "openai_responses":
+		return "openai/"
 	case "azure_openai":
 		return "azure/"
-	case "ollama", "gemini", "dashscope", "watsonx", "bedrock":
+	case "azure":
+		return "azure_ai/"
+	case "tongyi":
+		return "dashscope/"
+	case "vllm":
+		return "hosted_vllm/"
+	case "anthropic", "bedrock", "dashscope", "gemini", "ollama", "typesafe", "watsonx":
 		return provider + "/"
 	}
 	return ""

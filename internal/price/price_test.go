@@ -1,6 +1,7 @@
 package price
 
 import (
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -39,6 +40,21 @@ func TestCost(t *testing.T) {
 		"tiered": {"tiered_pricing": [{"range": [0, 100], "input_cost_per_token": 1, "output_cost_per_token": 1},
 			{"range": [100, 900], "input_cost_per_token": 5, "output_cost_per_token": 5}]},
 		"ollama/free": {"input_cost_per_token": 0, "output_cost_per_token": 0},
+		"rates": {"input_cost_per_token": 1, "output_cost_per_token": 10, "output_cost_per_reasoning_token": 20,
+			"cache_creation_input_token_cost": 2, "cache_creation_input_token_cost_above_1hr": 4, "input_cost_per_request": 1000},
+		"latest": {"alias_of": "newest"}, "newest": {"alias_of": "plain", "output_cost_per_token": 7},
+		"circle": {"alias_of": "circle"}, "dangling": {"alias_of": "gone"},
+		"scheduled": {"input_cost_per_token": 0, "output_cost_per_token": 0, "scheduled_pricing": [
+			{"effective_at": "2999-01-01T00:00:00Z", "input_cost_per_token": 9},
+			{"effective_at": "2002-01-01T00:00:00Z", "input_cost_per_token": 3},
+			{"effective_at": "2001-01-01T00:00:00Z", "input_cost_per_token": 2, "output_cost_per_token": 5}]},
+		"vague": {"input_cost_per_token": 0, "output_cost_per_token": 0, "scheduled_pricing": [{"effective_at": "soon"}]},
+		"surge": {"input_cost_per_token": 1, "output_cost_per_token": 1, "surge_pricing": {"factor": 9}},
+		"hourly": {"input_cost_per_token": 0, "output_cost_per_token": 0, "input_cost_per_second": 1},
+		"huge": {"input_cost_per_token": 1, "output_cost_per_token": 1, "input_cost_per_token_above_1m_tokens": 2},
+		"quoted": {"input_cost_per_token": 1, "output_cost_per_token": 1, "cache_creation_input_token_cost": "2"},
+		"dashscope/qwen": {"input_cost_per_token": 6, "output_cost_per_token": 6},
+		"bedrock/plain": {"input_cost_per_second": 1},
 		"unpriced": {"mode": "chat"}}`),
 		map[string]Entry{"own": {Input: &two, Output: &eight}, "alias": {As: "plain"}})
 	if err != nil {
@@ -59,6 +75,19 @@ func TestCost(t *testing.T) {
 		{"a real zero", "ollama", "free", simulate.Usage{Input: 9}, 0},
 		{"per million in the configuration", "vllm", "own", simulate.Usage{Input: 1, Output: 1}, 10},
 		{"priced as another", "vllm", "alias", simulate.Usage{Input: 7}, 7},
+		{"one-hour writes, reasoning and a fee", "openai", "rates",
+			simulate.Usage{Input: 10, CacheWrite: 5, CacheWriteHour: 2, Output: 3, Reasoning: 1}, 5 + 6 + 8 + 20 + 20 + 1000},
+		{"an alias of an alias", "openai", "latest", simulate.Usage{Input: 1, Output: 1}, 8},
+		{"the scheduled prices that are in force", "openai", "scheduled", simulate.Usage{Input: 1, Output: 1}, 8},
+		{"Tongyi is DashScope", "tongyi", "qwen", simulate.Usage{Input: 1}, 6},
+		{"a circle of aliases", "openai", "circle", simulate.Usage{}, unknown},
+		{"an alias of nothing", "openai", "dangling", simulate.Usage{}, unknown},
+		{"a schedule without a date", "openai", "vague", simulate.Usage{}, unknown},
+		{"a new kind of pricing", "openai", "surge", simulate.Usage{}, unknown},
+		{"billed by time", "openai", "hourly", simulate.Usage{}, unknown},
+		{"a new kind of threshold", "openai", "huge", simulate.Usage{}, unknown},
+		{"a rate that is no number", "openai", "quoted", simulate.Usage{}, unknown},
+		{"another provider's price is no stand-in", "bedrock", "plain", simulate.Usage{}, unknown},
 		{"no price is not free", "openai", "unpriced", simulate.Usage{}, unknown},
 		{"the format's own documentation", "openai", "sample_spec", simulate.Usage{}, unknown},
 	} {
@@ -80,6 +109,42 @@ func TestBadPriceFiles(t *testing.T) {
 	} {
 		if _, err := Load(writePrices(t, content), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Load(%q) = %v, want %q", content, err, want)
+		}
+	}
+}
+
+type endless struct{}
+
+func (endless) Read(into []byte) (int, error) { return len(into), nil }
+
+func TestAFileWithoutEndIsRefused(t *testing.T) {
+	open := func(string) (io.ReadCloser, error) { return io.NopCloser(endless{}), nil }
+	if _, err := LoadWith(open, "zero", nil); err == nil || !strings.Contains(err.Error(), "at most 64 MiB") {
+		t.Errorf("got %v, want the limit", err)
+	}
+}
+
+func TestErrorsQuoteNothingOfAnotherFile(t *testing.T) {
+	for _, content := range []string{"ZZ=QQ", `{"ZZ": QQ}`, `{"ZZ": "QQ"}`, `{"ZZ": {"QQ": 1}}`, `"ZZ"`, `["ZZ"]`} {
+		open := func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil }
+		_, err := LoadWith(open, "file", map[string]Entry{"m": {As: "zz"}})
+		if err == nil || strings.ContainsAny(err.Error(), "ZQ") {
+			t.Errorf("loading %s: %v", content, err)
+		}
+	}
+}
+
+func TestAPriceUnderANameDoesNotOutliveItsModel(t *testing.T) {
+	table, err := Load("", map[string]Entry{"m": {Input: new(1.0), Output: new(1.0)}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	before := agentWith("openai", "mini")
+	for id, priced := range map[string]bool{"mini": true, "maxi": false} {
+		after := agentWith("openai", id)
+		shared, _ := table.Across(before, after, []string{"m"})
+		if got := shared.Rate(after, "m") != nil; got != priced {
+			t.Errorf("from mini to %s: priced is %v", id, got)
 		}
 	}
 }
