@@ -23,10 +23,11 @@ type Decider interface {
 // Purpose is why a model is called.
 type Purpose string
 
-// The purposes. A Model gets the first two and a Decider the next two; the last
+// The purposes. A Model gets the first three and a Decider the next two; the last
 // marks the Step of a custom signal, which is no call.
 const (
 	ForAnswer       Purpose = "answer"
+	ForToolRound    Purpose = "tool_round"
 	ForJudge        Purpose = "judge"
 	ForDecision     Purpose = "decision"
 	ForSignal       Purpose = "signal"
@@ -40,7 +41,9 @@ type Call struct {
 	// Model is the chat model's or decision model's name in the plan.
 	Model   string
 	Purpose Purpose
-	// Attempt counts this request's calls under DurableID, from 1.
+	// Round is 0 for a request's first round, and counts its tool rounds from 1.
+	Round int
+	// Attempt counts this round's calls under DurableID, from 1.
 	Attempt int
 	// Messages is all that a chat model is sent, its bound prompt included.
 	Messages []Message
@@ -71,6 +74,10 @@ type Provenance struct {
 	Origin Origin
 	// Usage is nil unless both token counts are known.
 	Usage *Usage
+	// ScriptedUsage marks a Usage that a script made up.
+	ScriptedUsage bool
+	// Free marks a reply that a gateway served from its own cache.
+	Free bool
 	// Latency is how long the real call took, or took when it was first made.
 	Latency time.Duration
 }

@@ -10,15 +10,17 @@ import (
 	"routerctl/simulate"
 )
 
-// Failure makes calls fail: all of them, unless Attempts or Share narrows it.
+// Failure makes calls fail: all of them, unless Attempts, ToolRound or Share narrows it.
 type Failure struct {
 	// Error is the failure's message. Timeout gives it a time-out's.
 	Error   string `yaml:"error"`
 	Timeout bool   `yaml:"timeout"`
 	// Attempts fails only the first so many attempts of each request.
 	Attempts int `yaml:"attempts"`
+	// ToolRound fails only that tool round, counted from 1. Attempts then counts within it.
+	ToolRound int `yaml:"tool_round"`
 	// Share fails that part of the attempts. Which ones depends only on Seed,
-	// the model, the request's id and turn, and the attempt's number.
+	// the model, the request's id and turn, the round and the attempt's number.
 	Share *Share `yaml:"share"`
 	Seed  int    `yaml:"seed"`
 }
@@ -43,7 +45,7 @@ func (s *Share) UnmarshalText(text []byte) error {
 // of returns the error of a call that the failure strikes, or nil.
 func (f *Failure) of(call *simulate.Call) error {
 	switch {
-	case f == nil, f.Attempts > 0 && call.Attempt > f.Attempts, f.Share != nil && f.draw(call) >= float64(*f.Share):
+	case f == nil || !f.strikes(call):
 		return nil
 	case f.Error != "":
 		return fmt.Errorf("%s: %s", call.Model, f.Error)
@@ -53,8 +55,23 @@ func (f *Failure) of(call *simulate.Call) error {
 	return fmt.Errorf("%s: scripted failure", call.Model)
 }
 
+func (f *Failure) strikes(call *simulate.Call) bool {
+	confined := f.ToolRound > 0 || f.Attempts > 0
+	if confined && call.Round != f.ToolRound {
+		return false
+	}
+	if f.Attempts > 0 && call.Attempt > f.Attempts {
+		return false
+	}
+	return f.Share == nil || f.draw(call) < float64(*f.Share)
+}
+
 // draw gives each attempt its own number in [0, 1), wherever and whenever it runs.
 func (f *Failure) draw(call *simulate.Call) float64 {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %d %d", f.Seed, call.Model, call.Request.ID, call.Request.Turn, call.Attempt))
+	attempt := fmt.Appendf(nil, "%d %q %q %d %d", f.Seed, call.Model, call.Request.ID, call.Request.Turn, call.Attempt)
+	if call.Round > 0 {
+		attempt = fmt.Appendf(attempt, " %d", call.Round)
+	}
+	sum := sha256.Sum256(attempt)
 	return float64(binary.BigEndian.Uint64(sum[:])>>11) / (1 << 53)
 }
