@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -11,91 +10,60 @@ import (
 	"routerctl/simulate/transcript/internal/jsonscan"
 )
 
-// The types of event that tell a request's story.
-const (
-	requestEvent  = "_chat_request_event"
-	routingEvent  = "_model_routing_event"
-	responseEvent = "_chat_response_event"
-)
+const requestMissing = "the input has the routing event but not its request; " +
+	"add the log that holds its " + requestEvent + ", and do not set that event's level to OFF"
 
-// event is a record of a Flink log, out of its envelope.
-type event struct {
-	kind               string
-	id, parent, record value
-	attributes         value
-	trace              bool
-}
-
-// unwrap opens any of the four envelopes. A record about something other than
-// an event has no kind.
-func unwrap(record value) (event, bool) {
-	switch kind := record.Get("eventType"); {
-	case kind.Exists() && (record.Get("eventAttributes").Exists() || record.Get("eventId").Exists() && record.Get("logLevel").Exists()):
-		return event{kind.Name(), record.Get("eventId"), record.Get("upstreamEventId"), record, record.Get("eventAttributes"), false}, true
-	case record.Get("event").Get("attributes").Exists():
-		inner := record.Get("event")
-		return event{kind.Or(inner.First("type", "eventType")).Name(), inner.Get("id"), value{}, record, inner.Get("attributes"), false}, true
-	case record.Get("entityType").Exists() && record.Get("entityName").Exists():
-		if record.Get("entityType").Name() != "event" {
-			return event{}, true
-		}
-		about := record.Get("entityMetadata")
-		return event{record.Get("entityName").Name(), about.Get("eventId"), about.Get("upstreamEventId"), record, record.Get("attributes"), true}, true
-	case strings.HasSuffix(record.Get("type").Name(), "_event") && record.Get("attributes").Kind() == jsonscan.Object:
-		return event{record.Get("type").Name(), record.Get("id"), value{}, record, record.Get("attributes"), false}, true
-	}
-	return event{}, false
-}
-
-// requestID returns the id of the request that the event is or belongs to.
-func (e event) requestID() string {
-	if e.kind == requestEvent {
-		return e.id.Text()
-	}
-	// A low limit on strings cuts the id in the payload, but not the one in the envelope.
-	kept, _ := uncutObject(e.attributes)
-	id := kept.Get("request_id")
-	if id.Kind() == jsonscan.Object {
-		id = e.parent
-	}
-	return id.Text()
-}
-
-// reopen parses an event that the join has parsed before.
-func (d *decoder) reopen(text string) event {
-	record, _ := d.parser.Parse(text)
-	e, _ := unwrap(record)
-	d.traceLog = e.trace
-	return e
+// reopen parses an entry, which was valid when the join kept it.
+func (d *decoder) reopen(e *entry) value {
+	parsed, _ := d.parser.Parse(e.text)
+	return parsed
 }
 
 func decodeExchange(d *decoder, p piece) error {
 	x := p.exchange
-	if x.skipped != "" {
-		d.skip(x.skipped)
-		return nil
+	record := Record{Skipped: x.skipped, Err: x.err}
+	if x.skipped == "" && x.err == nil {
+		record = d.flinkRecord(x)
 	}
-	request := simulate.Request{ID: x.id, Conversation: x.key}
-	var fields []string
-	if x.request != "" {
-		e := d.reopen(x.request)
-		if err := d.flinkRequest(&request, e.attributes); err != nil {
-			return err
+	record.Merged, record.Caveat = x.repeats.copies, x.caveat
+	if x.repeats.sharedID {
+		record.Caveat = sharedIDs
+	}
+	d.add(record)
+	d.records[len(d.records)-1].OpensConversation = x.opens && record.Err == nil
+	return nil
+}
+
+func (d *decoder) flinkRecord(x *exchange) Record {
+	d.traceLog = x.trace
+	requests := d.requests.take(1)
+	request := &requests[0]
+	request.ID, request.Conversation = x.id, x.key
+	fields := d.flinkFields(x)
+	if e := x.first(requestPart); e != nil {
+		request.Time = e.time
+		if err := d.flinkRequest(request, d.reopen(e)); err != nil {
+			return Record{Err: err}
 		}
-		fields = d.fields(e.attributes, e.record)
 	} else {
-		request.Lost = &simulate.Loss{Newest: "the input has the routing event but not its request; add the log that holds its " + requestEvent + ", and do not set that event's level to OFF"}
-		fields = d.fields()
+		request.Lost = &simulate.Loss{Newest: requestMissing}
 	}
-	if len(x.routing) > 0 || x.response != "" {
+	if x.parts != requestPart.bit() {
 		request.Recorded = d.flinkRecording(x)
 		if events := request.Recorded.Events; request.Target == "" && len(events) > 0 {
 			request.Target = events[0].Router
 		}
 	}
-	d.call(request, fields)
-	d.records[len(d.records)-1].OpensConversation = x.opens
-	return nil
+	return Record{Requests: requests, Fields: fields}
+}
+
+func (d *decoder) flinkFields(x *exchange) []string {
+	if x.record == "" {
+		return d.fields()
+	}
+	record, _ := d.parser.Parse(x.record)
+	e, _ := unwrap(record)
+	return d.fields(e.attributes, record)
 }
 
 func (d *decoder) flinkRequest(request *simulate.Request, attributes value) error {
@@ -151,32 +119,50 @@ func keptText(v value) string { return v.Get("truncatedString").Or(v).Str() }
 
 func (d *decoder) flinkRecording(x *exchange) *simulate.Recording {
 	recorded := &d.recordings.take(1)[0]
-	var decision *simulate.Event
-	var later []simulate.Event
-	for _, text := range x.routing {
-		e, ok := routingOf(d.reopen(text).attributes, x.id)
-		switch {
-		case !ok:
-		case !followsDecision(e):
-			// After a recovery, a request can be decided again.
-			decision = cmp.Or(decision, &e)
-		case !slices.ContainsFunc(later, func(other simulate.Event) bool {
-			return other.Source == e.Source && other.SelectedModel == e.SelectedModel
-		}):
-			later = append(later, e)
+	var events []simulate.Event
+	for i := range x.entries {
+		if x.entries[i].part == routingPart {
+			events = addRouting(events, routingOf(d.reopen(&x.entries[i]), x.id))
 		}
 	}
-	if x.response != "" {
-		block := d.flinkResponse(recorded, d.reopen(x.response).attributes)
+	if response := x.first(responsePart); response != nil {
+		block := d.flinkResponse(recorded, d.reopen(response))
 		// The response repeats the decision, but not its source if another model answered.
-		if e, ok := routingOf(block, x.id); ok && decision == nil && !followsDecision(e) {
-			decision = &e
+		if block.Exists() && !hasDecision(events) {
+			if e := routingOf(block, x.id); !followsDecision(e) {
+				events = addRouting(events, e)
+			}
 		}
 	}
-	if decision != nil {
-		recorded.Events = append([]simulate.Event{*decision}, later...)
+	if hasDecision(events) {
+		recorded.Events = events
+	}
+	if x.has(toolRequestPart) || x.has(toolResponsePart) || x.has(callPart) {
+		d.flinkRounds(recorded, x)
 	}
 	return recorded
+}
+
+// maxRouting is far above one event for each candidate.
+const maxRouting = 100
+
+// addRouting keeps the decision first. After a recovery, a request can be decided again.
+func addRouting(events []simulate.Event, e simulate.Event) []simulate.Event {
+	same := func(other simulate.Event) bool {
+		return other.Source == e.Source && other.SelectedModel == e.SelectedModel
+	}
+	switch {
+	case e.SelectedModel == "":
+	case !followsDecision(e) && !hasDecision(events):
+		return slices.Insert(events, 0, e)
+	case followsDecision(e) && len(events) < maxRouting && !slices.ContainsFunc(events, same):
+		return append(events, e)
+	}
+	return events
+}
+
+func hasDecision(events []simulate.Event) bool {
+	return len(events) > 0 && !followsDecision(events[0])
 }
 
 func followsDecision(e simulate.Event) bool {
@@ -184,7 +170,7 @@ func followsDecision(e simulate.Event) bool {
 }
 
 // routingOf reads a routing event, or the like block of a response.
-func routingOf(attributes value, id string) (simulate.Event, bool) {
+func routingOf(attributes value, id string) simulate.Event {
 	attributes, _ = uncutObject(attributes)
 	e := simulate.Event{
 		RequestID:       id,
@@ -203,7 +189,7 @@ func routingOf(attributes value, id string) (simulate.Event, bool) {
 	if e.Metadata, _ = uncut(attributes.Get("metadata")).(map[string]any); e.Metadata == nil {
 		e.Metadata = map[string]any{}
 	}
-	return e, e.SelectedModel != ""
+	return e
 }
 
 func optionalNumber(v value) *float64 {

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"routerctl/simulate"
 	"routerctl/simulate/transcript"
@@ -54,7 +55,7 @@ func flinkRows() []row {
 		{"behind prefixes", noise + lines(prefix+a, prefix+b) + noise + prefix + answer, options{}, both},
 		{"pretty behind prefixes", lines("[main] "+pretty(a, "  "), prefix+pretty(b, "  ")) + noise + prefix + pretty(answer, "  "), options{}, both},
 		{"log lines between records", lines(a, b) + noise + answer, options{}, both},
-		{"repeats after a recovery", lines(a, answer, b, request("1", "again"), request("2", "again"), response("1", "again")), options{}, both},
+		{"repeats after a recovery", lines(a, answer, b, request("1", "again"), request("2", "again"), response("1", "again")), options{}, append(both, "skipped: repeats of earlier requests…")},
 		{"cut-off last record", lines(a, b, answer) + b[:150], options{}, append(both, "line 4: the JSON is cut off")},
 		{"a restart after a cut-off record", lines(a, answer[:70]+b, answer), options{}, want(both[0], "line 2: the JSON is cut off", "user:b")},
 		{"a restart in a pretty log", lines(pretty(a, "  "), pretty(answer, "  ")[:70]+pretty(b, "  "), pretty(answer, "  ")), options{}, want(both[0], "line …: the JSON is cut off", "user:b")},
@@ -118,7 +119,8 @@ func TestEveryEnvelopeAndResponseShape(t *testing.T) {
 				envelope(responseType, "4", `{"request_id":"1",`+answer+`}`))
 			records := readText(t, options{}, log)
 			got := records[0].Requests[0]
-			if got.Conversation = ""; len(records) != 1 || !reflect.DeepEqual(got, want) {
+			got.Conversation, got.Time = "", time.Time{}
+			if len(records) != 1 || !reflect.DeepEqual(got, want) {
 				t.Errorf("%s\ngives %+v\n%+v", log, got, got.Recorded)
 			}
 		}

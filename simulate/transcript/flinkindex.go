@@ -1,134 +1,196 @@
 package transcript
 
-import "strings"
+import "slices"
 
 // logIndex joins Flink logs to each other. Rotation can part a request from its
-// response, in either order of the files' names, and a recovery can repeat it in
-// another subtask's file. A pass over all logs gives each request one home, so
-// that every file can then be read alone, by any shard.
+// rounds and its response, in either order of the files' names, and a recovery
+// can repeat it in another subtask's file. A pass over all logs gives each
+// request one home, so that every file can then be read alone, by any shard.
 type logIndex struct {
-	homes map[uint64]home
-	// strays are the events that a request's home lacks.
-	strays map[uint64][]stray
+	homes map[link]home
+	// strays are the exchanges that lack their request, under each of their links.
+	strays map[link][]*stray
+	// adopted has the strays that are a part of some other exchange.
+	adopted map[place]*stray
 }
 
-// home is the first file with a request, or failing that with its routing event.
+// place is a file's number, and that of an exchange in it.
+type place struct{ file, exchange int32 }
+
+// home is where the fullest copy of a request is.
 type home struct {
-	file                        int32
-	requested, routed, answered bool
+	place
+	fullness, copies int32
 }
 
-type stray struct{ kind, text string }
+type stray struct {
+	place
+	links  []link
+	routed bool
+	seen   bool
+	// content is read only once the stray is known to be adopted.
+	content *exchange
+}
 
-// lacks reports whether an event in another file could add to the request.
-func (h home) lacks(routing bool) bool { return !h.answered || routing && !h.routed }
-
-// sighting is an event that came before its request in the same file, if it has one there.
-type sighting struct {
-	id      uint64
-	place   int32
-	routing bool
+// fullness prefers a copy that is answered, and then one with its calls traced.
+func fullness(x *exchange) int32 {
+	var score int32
+	for _, p := range []part{responsePart, callPart, toolRequestPart, routingPart} {
+		if score *= 2; x.has(p) {
+			score++
+		}
+	}
+	return score
 }
 
 // indexLogs returns nil for fewer than two logs. Pipes are left out: they can be read only once.
 func (r *Reader) indexLogs() *logIndex {
 	var logs []input
 	for _, in := range r.inputs {
-		if in.regular && r.scanLog(in, func(piece, event) bool { return false }) {
+		if in.regular && r.scanLog(in, nil) {
 			logs = append(logs, in)
 		}
 	}
 	if len(logs) < 2 {
 		return nil
 	}
-	index := &logIndex{homes: map[uint64]home{}, strays: map[uint64][]stray{}}
-	sightings := make([][]sighting, len(logs))
-	for i, in := range logs {
-		var place int32
-		r.scanLog(in, func(_ piece, e event) bool {
-			place++
-			if id := hashID(e.requestID()); index.note(id, e.kind, int32(in.number)) {
-				sightings[i] = append(sightings[i], sighting{id, place, e.kind == routingEvent})
+	index := &logIndex{homes: map[link]home{}, strays: map[link][]*stray{}, adopted: map[place]*stray{}}
+	var strays []*stray
+	var requested []link
+	for _, in := range logs {
+		r.scanLog(in, func(x *exchange, at place) bool {
+			if x.has(requestPart) {
+				index.noteRequest(x, at)
+				requested = append(requested, x.links...)
+			} else if len(x.links) > 0 {
+				strays = append(strays, index.noteStray(x, at))
 			}
 			return true
 		})
 	}
-	for i, in := range logs {
-		index.collectStrays(r, in, sightings[i])
+	index.adopt(requested)
+	// Strays of a request that is nowhere still count once: at a routing event, if they have one.
+	for _, routed := range []bool{true, false} {
+		for _, s := range strays {
+			if !s.seen && s.routed == routed {
+				s.seen = true
+				index.adopt(s.links)
+			}
+		}
 	}
+	index.readAdopted(r, logs)
 	return index
 }
 
-// note records an event, and reports whether it may be a stray.
-func (x *logIndex) note(id uint64, kind string, file int32) bool {
-	h, known := x.homes[id]
-	switch {
-	case kind == requestEvent && !h.requested && h.file != file, kind == routingEvent && !known:
-		h = home{file: file}
-	case h.file != file:
-		return kind != requestEvent && h.lacks(kind == routingEvent)
-	}
-	h.requested = h.requested || kind == requestEvent
-	h.routed = h.routed || kind == routingEvent
-	h.answered = h.answered || kind == responseEvent
-	x.homes[id] = h
-	return !h.requested
-}
-
-// collectStrays reads a log as far as its last stray, which after a rotation is near its start.
-func (x *logIndex) collectStrays(r *Reader, in input, sightings []sighting) {
-	var wanted []sighting
-	for _, s := range sightings {
-		if h, known := x.homes[s.id]; known && int(h.file) != in.number && h.lacks(s.routing) {
-			wanted = append(wanted, s)
-		}
-	}
-	if len(wanted) == 0 {
+func (index *logIndex) noteRequest(x *exchange, at place) {
+	id := linkTo(x.id)
+	if id == 0 {
 		return
 	}
-	var place int32
-	r.scanLog(in, func(p piece, e event) bool {
-		if place++; place == wanted[0].place {
-			x.strays[wanted[0].id] = append(x.strays[wanted[0].id], stray{strings.Clone(e.kind), strings.Clone(p.text)})
-			wanted = wanted[1:]
+	h, known := index.homes[id]
+	if !known || !x.late && fullness(x) > h.fullness {
+		h.place, h.fullness = at, fullness(x)
+	}
+	h.copies += int32(x.requests)
+	index.homes[id] = h
+}
+
+func (index *logIndex) noteStray(x *exchange, at place) *stray {
+	s := &stray{place: at, links: slices.Clone(x.links), routed: x.has(routingPart)}
+	for _, l := range s.links {
+		index.strays[l] = append(index.strays[l], s)
+	}
+	return s
+}
+
+// follow visits the strays that links lead to, and goes on through those that visit accepts.
+func (index *logIndex) follow(links []link, visit func(*stray) bool) {
+	var further []link
+	for len(links) > 0 {
+		for _, l := range links {
+			for _, s := range index.strays[l] {
+				if visit(s) {
+					further = append(further, s.links...)
+				}
+			}
 		}
-		return len(wanted) > 0
+		links, further = further, nil
+	}
+}
+
+func (index *logIndex) adopt(links []link) {
+	index.follow(links, func(s *stray) bool {
+		if s.seen {
+			return false
+		}
+		s.seen, index.adopted[s.place] = true, s
+		return true
 	})
 }
 
-// scanLog reports whether in is a Flink log, and visits its events while visit
-// returns true. Faults are left to the reading that follows.
-func (r *Reader) scanLog(in input, visit func(piece, event) bool) bool {
+// readAdopted reads each log as far as its last adopted stray, which after a
+// rotation is near its start.
+func (index *logIndex) readAdopted(r *Reader, logs []input) {
+	last := map[int32]int32{}
+	for at := range index.adopted {
+		last[at.file] = max(last[at.file], at.exchange)
+	}
+	for _, in := range logs {
+		end := last[int32(in.number)]
+		if end == 0 {
+			continue
+		}
+		r.scanLog(in, func(x *exchange, at place) bool {
+			if s := index.adopted[at]; s != nil {
+				s.content = x
+			}
+			return at.exchange < end
+		})
+	}
+}
+
+// scanLog reports whether in is a Flink log, and visits its exchanges while
+// visit, which may be nil, returns true. Faults are left to the reading that follows.
+func (r *Reader) scanLog(in input, visit func(*exchange, place) bool) bool {
 	var own disk
 	defer func() { _ = own.release() }() // nothing was written
-	options := Options{Format: r.options.Format, TextField: r.options.TextField}
-	events := recogniseFile(&file{input: in, options: &options}, own.open(in)).events
-	for events != nil && !r.disk.closed.Load() {
-		p, e, ok := events.next()
-		if !ok || p.err == nil && e.requestID() != "" && !visit(p, e) {
+	// The exchanges must be cut as the replay will cut them, whose options decide their size.
+	events := recogniseFile(&file{input: in, options: &r.options}, own.open(in)).events
+	if events == nil || visit == nil {
+		return events != nil
+	}
+	exchanges := newGrouper(events, &r.options)
+	for at := (place{int32(in.number), 1}); !r.disk.closed.Load(); at.exchange++ {
+		if x := exchanges.next(); x == nil || !visit(x, at) {
 			break
 		}
 	}
-	return events != nil
+	return true
 }
 
-// elsewhere reports whether the request belongs to another file.
-func (x *logIndex) elsewhere(id string, file int) bool {
-	if x == nil {
+// complete adds to an exchange what other places hold of it. It returns false
+// if the exchange belongs to another place itself.
+func (index *logIndex) complete(x *exchange, at place) bool {
+	if index.adopted[at] != nil {
 		return false
 	}
-	h, known := x.homes[hashID(id)]
-	return known && int(h.file) != file
-}
-
-// complete adds the events that other files hold.
-func (x *logIndex) complete(exchange *exchange) {
-	if x == nil {
-		return
+	if h, known := index.homes[linkTo(x.id)]; known && x.has(requestPart) {
+		if h.place != at {
+			return false
+		}
+		x.requests = int(h.copies)
 	}
-	id := hashID(exchange.id)
-	for _, event := range x.strays[id] {
-		exchange.add(event.kind, event.text)
-	}
-	delete(x.strays, id)
+	var taken map[*stray]bool
+	index.follow(x.links, func(s *stray) bool {
+		if s.content == nil || taken[s] {
+			return false
+		}
+		if taken == nil {
+			taken = map[*stray]bool{}
+		}
+		taken[s] = true
+		x.absorb(s.content)
+		return true
+	})
+	return true
 }
