@@ -8,15 +8,16 @@ import (
 // answerDirectly serves a request that names a chat model and no router.
 func (r *run) answerDirectly(model *chatModel) error {
 	step, err := r.callCandidate(model, true)
-	if err == nil {
-		r.result.FinalModel, r.result.Answer = model.name, step.Reply
+	if err != nil {
+		return err
 	}
-	return err
+	r.result.FinalModel, r.result.Answer = model.name, step.Reply
+	return r.toolRounds(model)
 }
 
 func (r *run) callCandidate(model *chatModel, shape bool) (*Step, error) {
-	call := Call{Purpose: ForAnswer}
-	if !r.options.OmitCandidateInput || !shape {
+	call := Call{DurableID: model.durableID, Purpose: ForAnswer}
+	if !r.options.OmitCandidateInput {
 		call.Messages, call.Incomplete = model.prepare(&r.request, &r.options.Profile), r.request.lacks(len(model.prompt) > 0)
 	}
 	return r.chat(model, call, shape && r.request.OutputSchema != nil)
@@ -57,7 +58,7 @@ func (r *run) answer() error {
 			}
 			if hop == nil {
 				r.accept(model, answer, byHop, state.lastFailed)
-				return nil
+				return r.toolRounds(model)
 			}
 		}
 		if first && r.router.Fallback {
@@ -103,7 +104,8 @@ func (r *run) accept(model *chatModel, answer []Block, byHop bool, lastFailed st
 	case byHop:
 		result.Source = FromEscalation
 	case result.FallbackAttempted:
-		result.Source, result.fallbackAfter = FromFallback, lastFailed
+		result.Source = FromFallback
+		result.fallback = fallback{after: lastFailed, to: model.name, hops: len(result.Escalations)}
 	}
 }
 

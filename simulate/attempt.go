@@ -11,8 +11,8 @@ import (
 func (r *run) withRetries(call Call, attempt func(*Step) error) (*Step, error) {
 	result := &r.result
 	r.call = call
-	r.call.Request = &r.request
-	for i := range result.Steps {
+	r.call.Request, r.call.Round = &r.request, r.round
+	for i := r.roundStart; i < len(result.Steps); i++ {
 		if result.Steps[i].DurableID == call.DurableID && result.Steps[i].Model == call.Model {
 			r.call.Attempt++
 		}
@@ -21,7 +21,7 @@ func (r *run) withRetries(call Call, attempt func(*Step) error) (*Step, error) {
 		r.call.Attempt++
 		result.Steps = append(result.Steps, Step{
 			DurableID: call.DurableID, Model: call.Model, Purpose: call.Purpose, Attempt: r.call.Attempt, Wait: wait,
-			Messages: call.Messages, Question: call.Question,
+			Round: r.round, Messages: call.Messages, Question: call.Question,
 		})
 		step := &result.Steps[len(result.Steps)-1]
 		step.Err = attempt(step)
@@ -46,7 +46,7 @@ func (r *run) withRetries(call Call, attempt func(*Step) error) (*Step, error) {
 // chat calls a chat model. With shape, an answer that does not fit the
 // request's output schema is a failed attempt.
 func (r *run) chat(model *chatModel, call Call, shape bool) (*Step, error) {
-	call.DurableID, call.Model = model.durableID, model.name
+	call.Model = model.name
 	return r.withRetries(call, func(step *Step) error {
 		if model.loadErr != nil {
 			return model.loadErr
@@ -69,6 +69,8 @@ var placeholderAnswer = []Block{{Type: TextBlock, Text: "ok"}}
 
 func (r *run) reply() (Reply, error) {
 	switch {
+	case r.call.Purpose == ForToolRound:
+		return r.options.Rounds.Chat(r.ctx, &r.call)
 	case r.options.Model != nil:
 		return r.options.Model.Chat(r.ctx, &r.call)
 	case r.call.Purpose == ForAnswer:

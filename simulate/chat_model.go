@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"routerctl/plan"
@@ -59,17 +60,34 @@ func (m *chatModel) prepare(request *Request, profile *plan.Profile) []Message {
 	if len(m.prompt) == 0 {
 		return request.Messages
 	}
-	messages := make([]Message, 0, len(m.prompt)+len(request.Messages))
-	for _, template := range m.prompt {
-		messages = append(messages, NewMessage(Role(template.Role), fill(template.Content, request.PromptArgs, m.python)))
-	}
+	messages := slices.Grow(m.renderPrompt(request), len(request.Messages))
 	for _, message := range request.Messages {
-		empty := len(message.Blocks) == 0 || !profile.ContentBlocks && flatText(message) == ""
-		if !empty || message.Role == Assistant {
+		if followsPrompt(message, profile) {
 			messages = append(messages, message)
 		}
 	}
 	return messages
+}
+
+func (m *chatModel) renderPrompt(request *Request) (messages []Message) {
+	for _, template := range m.prompt {
+		messages = append(messages, NewMessage(Role(template.Role), fill(template.Content, request.PromptArgs, m.python)))
+	}
+	return messages
+}
+
+// followsPrompt reports whether a model with a bound prompt sends a message too.
+func followsPrompt(message Message, profile *plan.Profile) bool {
+	empty := len(message.Blocks) == 0 || !profile.ContentBlocks && flatText(message) == ""
+	return !empty || message.Role == Assistant
+}
+
+// Prompt returns what a candidate's bound prompt puts before a request's messages.
+func (s *Simulator) Prompt(candidate string, request *Request) []Message {
+	if model := s.candidate(candidate); model != nil {
+		return model.renderPrompt(request)
+	}
+	return nil
 }
 
 // fill replaces each {name} that args knows, in one pass from left to right.

@@ -85,7 +85,7 @@ func decisionInput(v view, args string) (input string, mediaDropped int) {
 		}
 		text.WriteString(piece)
 	}
-	for _, t := range v.turns {
+	for _, t := range v.all() {
 		if len(t.pieces) > 0 {
 			startLine(label(t.message.Role))
 		}

@@ -17,7 +17,8 @@ const builtInQualityInstructions = "Is the answer a complete and correct respons
 func (r *run) checksAnswersOf(model *chatModel) bool {
 	escalation := &r.router.Escalation
 	tier := slices.Index(escalation.Tiers, model.name)
-	return tier >= 0 && tier < len(escalation.Tiers)-1 && len(r.result.Escalations) < escalation.MaxHops
+	routed := r.result.SelectedModel != ""
+	return routed && tier >= 0 && tier < len(escalation.Tiers)-1 && len(r.result.Escalations) < escalation.MaxHops
 }
 
 // checkAnswer returns the hop that the answer in a step causes, or nil if it is accepted.
@@ -94,7 +95,7 @@ func (r *run) customSignal(declared plan.Signal, durableID string, model *chatMo
 		return Verdict{}, fmt.Errorf("Escalation signal %s could not be created: %w", declared.Class, err) //nolint:staticcheck // Flink's wording
 	}
 	verdict, err := signal.Evaluate(r.ctx, quality)
-	r.result.Steps = append(r.result.Steps, Step{DurableID: durableID, Model: declared.Class, Purpose: ForCustomSignal, Attempt: 1, Err: err})
+	r.result.Steps = append(r.result.Steps, Step{DurableID: durableID, Model: declared.Class, Purpose: ForCustomSignal, Round: r.round, Attempt: 1, Err: err})
 	if err != nil {
 		return Verdict{}, fmt.Errorf("Escalation signal %s failed: %w", declared.Class, err) //nolint:staticcheck // Flink's wording
 	}
@@ -141,7 +142,7 @@ func (r *run) storedRating(durableID, model string) (*Answer, bool) {
 		return nil, false
 	}
 	answer := r.stored.Signals[durableID][position]
-	r.result.Steps = append(r.result.Steps, Step{DurableID: durableID, Model: model, Purpose: ForSignal, Attempt: 1, Answer: &answer})
+	r.result.Steps = append(r.result.Steps, Step{DurableID: durableID, Model: model, Purpose: ForSignal, Round: r.round, Attempt: 1, Answer: &answer})
 	return &answer, true
 }
 
@@ -149,7 +150,7 @@ func (r *run) qualityInput(model *chatModel, answer []Block) string {
 	view := r.viewAs(model.asSeenFromJava())
 	var input strings.Builder
 	input.WriteString("REQUEST:\n" + Message{Blocks: view.transcript("")}.Text())
-	hasText := slices.ContainsFunc(view.turns, func(t turn) bool { return t.message.Role == User && !isBlank(t.message.Text()) })
+	hasText := slices.ContainsFunc(view.all(), func(t turn) bool { return t.message.Role == User && !isBlank(t.message.Text()) })
 	if !hasText && len(r.request.PromptArgs) > 0 {
 		if !strings.HasSuffix(input.String(), "\n") {
 			input.WriteByte('\n')

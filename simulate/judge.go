@@ -51,6 +51,7 @@ func (j *judge) decide(r *run) (Decision, error) {
 	view.fit(r.router.Strategy.MaxContextChars, r.trace)
 
 	step, err := r.chat(j.model, Call{
+		DurableID:  j.model.durableID,
 		Purpose:    ForJudge,
 		Messages:   []Message{j.instruction, {Role: User, Blocks: view.transcript(args)}},
 		Incomplete: r.request.lacks(readsArgs),

@@ -35,6 +35,8 @@ type Request struct {
 	Lost *Loss
 	// Recorded is nil unless the recording shows what happened next.
 	Recorded *Recording
+	// Memo may be shared by the turns of one conversation, to route them in linear time.
+	Memo *Memo `json:"-"`
 }
 
 // LastUserMessage returns the message that rules read. Its Role is empty if there is none.

@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"routerctl/plan"
@@ -54,7 +55,8 @@ type Result struct {
 	// Local work counts for nothing, so that results repeat.
 	DecisionTime time.Duration
 
-	// FinalModel gave the Answer, and Source says how it came to.
+	// FinalModel gave the last answer, and Source says how it came to. Answer is
+	// that of the first round; those of tool rounds are in Steps.
 	FinalModel string
 	Source     Source
 	Answer     []Block
@@ -73,8 +75,15 @@ type Result struct {
 
 	sim       *Simulator
 	requestID string
-	// fallbackAfter is the model that the fallback event blames, if there is one.
-	fallbackAfter string
+	fallback  fallback
+}
+
+// fallback is what the fallback event tells. It is zero if there is none.
+type fallback struct {
+	// after is the model that failed last, and to the one that answered the first round.
+	after, to string
+	// hops counts the escalations before it.
+	hops int
 }
 
 // Step is one attempt at a call, or one run of a custom signal.
@@ -83,6 +92,8 @@ type Step struct {
 	// Model is a chat or decision model's name, or a custom signal's class.
 	Model   string
 	Purpose Purpose
+	// Round is 0 in a request's first round, and counts its tool rounds from 1.
+	Round   int
 	Attempt int
 	// Wait is the pause before this retry.
 	Wait time.Duration
@@ -171,12 +182,12 @@ func (r *Result) Events() []Event {
 		metadata := map[string]any{"signal": hop.Signal, "escalated_from": hop.From, "discarded_tokens": hop.DiscardedTokens}
 		events = append(events, event(hop.To, FromEscalation, hop.Reason, hop.Score, metadata))
 	}
-	if r.fallbackAfter != "" {
+	if r.fallback.to != "" {
 		reason := "fallback after selected model '" + r.SelectedModel + "' failed"
 		if r.sim.options.Profile.FallbackNamesLatestFailure && r.sim.isJava() {
-			reason = "fallback after model '" + r.fallbackAfter + "' failed"
+			reason = "fallback after model '" + r.fallback.after + "' failed"
 		}
-		events = append(events, event(r.FinalModel, FromFallback, reason, nil, r.Metadata))
+		events = slices.Insert(events, 1+r.fallback.hops, event(r.fallback.to, FromFallback, reason, nil, r.Metadata))
 	}
 	return events
 }

@@ -17,6 +17,8 @@ type run struct {
 	request Request
 	result  Result
 	call    Call
+	// round is the tool round under way, or 0, and roundStart its first step.
+	round, roundStart int
 	mode
 }
 
@@ -83,11 +85,12 @@ func (s *Simulator) route(ctx context.Context, request *Request, how mode) (Resu
 	r := s.runs.Get().(*run)
 	defer s.runs.Put(r)
 	r.Simulator, r.ctx, r.request, r.mode = s, ctx, *request, how
+	r.round, r.roundStart = 0, 0
 	r.result = Result{Status: StatusOK, Basis: BasisComputed, sim: s, requestID: request.ID}
 
 	var err error
 	if request.Target != "" && request.Target != s.router.Name {
-		err = r.answerDirectly(newChatModel(s.router.Agent, request.Target, "chat"))
+		err = r.answerDirectly(newChatModel(s.router.Agent, request.Target, directID))
 	} else if err = r.selectModel(); err == nil && !r.selectOnly {
 		err = r.answer()
 	}

@@ -1,6 +1,6 @@
 // Package simulate routes one request as Apache Flink Agents would: strategy,
-// default, retries, fallback and escalation. It covers a request's first
-// round, and runs no tools.
+// default, retries, fallback and escalation. It runs no tools: a request's
+// tool rounds are those of its recording.
 package simulate
 
 import (
@@ -23,6 +23,9 @@ type Options struct {
 	// them a candidate says "ok", and a judge or decision model is unknown.
 	Model   Model
 	Decider Decider
+	// Rounds answers the tool rounds of Request.Recorded, whose calls carry no
+	// Messages. Without it, a request ends with its first round.
+	Rounds Model
 	// OmitCandidateInput leaves Messages out of the calls to candidates, for a
 	// Model that does not read them. It saves a pass over each conversation.
 	OmitCandidateInput bool

@@ -12,18 +12,28 @@ import (
 	"routerctl/plan"
 )
 
-// view is a conversation as judges and decision models see it.
+// view is a conversation as judges and decision models see it: a bound prompt, then the request's turns.
 type view struct {
-	turns     []turn
-	truncated bool
+	prompt, turns []turn
+	history       *history
+	truncated     bool
 }
 
 // turn is a message cut into its pieces, which are text and media blocks.
 type turn struct {
-	message   Message
-	pieces    []Block
-	generated bool
+	message Message
+	pieces  []Block
 }
+
+// size is what a turn counts against max_context_chars.
+func (t *turn) size() (size int) {
+	for _, piece := range t.pieces {
+		size += utf16Length(piece.Text)
+	}
+	return size
+}
+
+func (v *view) all() []turn { return slices.Concat(v.prompt, v.turns) }
 
 // asSeenFromJava returns a model without its bound prompt if Flink cannot get
 // at that, because the model runs in Python or fails to load.
@@ -36,12 +46,13 @@ func (m *chatModel) asSeenFromJava() *chatModel {
 
 // viewAs shapes the request as a model would before calling its provider.
 func (r *run) viewAs(model *chatModel) view {
-	messages, generated := model.prepare(&r.request, &r.options.Profile), len(model.prompt)
-	turns := make([]turn, len(messages))
-	for i, message := range messages {
-		turns[i] = turn{message, piecesOf(message, &r.options.Profile), i < generated}
+	profile := &r.options.Profile
+	v := view{history: r.request.memo().historyFor(model, profile)}
+	v.turns = v.history.turns
+	for _, message := range model.renderPrompt(&r.request) {
+		v.prompt = append(v.prompt, turn{message, piecesOf(message, profile)})
 	}
-	return view{turns: turns}
+	return v
 }
 
 // anchorView is the view for routing, which takes the default model's prompt.
@@ -107,9 +118,9 @@ func isText(piece Block) bool { return piece.Type == TextBlock }
 
 // hasContent reports whether a user message or a generated one has a piece that counts.
 func (v *view) hasContent(counts func(Block) bool) bool {
-	return slices.ContainsFunc(v.turns, func(t turn) bool {
-		return (t.generated || t.message.Role == User) && slices.ContainsFunc(t.pieces, counts)
-	})
+	inPrompt := func(t turn) bool { return slices.ContainsFunc(t.pieces, counts) }
+	fromUser := func(t turn) bool { return t.message.Role == User && inPrompt(t) }
+	return slices.ContainsFunc(v.prompt, inPrompt) || slices.ContainsFunc(v.turns, fromUser)
 }
 
 // fit applies max_context_chars, and notes what it drops in trace, if there is one.
@@ -117,34 +128,23 @@ func (v *view) fit(limit int, trace *Trace) {
 	if limit == 0 {
 		return
 	}
-	pinned := func(i int) bool {
-		return v.turns[i].generated || v.turns[i].message.Role == System || i == len(v.turns)-1
+	for i := range v.prompt {
+		limit -= v.prompt[i].size()
 	}
-	sizes := make([]int, len(v.turns))
-	remaining := limit
-	for i, t := range v.turns {
-		for _, piece := range t.pieces {
-			sizes[i] += utf16Length(piece.Text)
-		}
-		if pinned(i) {
-			remaining -= sizes[i]
-		}
+	var kept []int
+	kept, v.truncated = v.history.fit(limit)
+	v.turns = make([]turn, len(kept))
+	for i, place := range kept {
+		v.turns[i] = v.history.turns[place]
 	}
-	dropped := make([]bool, len(v.turns))
-	for i := len(v.turns) - 1; i >= 0; i-- {
-		if dropped[i] = !pinned(i) && sizes[i] > remaining; !dropped[i] && !pinned(i) {
-			remaining -= sizes[i]
-		}
+	if trace == nil {
+		return
 	}
-	kept := v.turns[:0]
-	for i, t := range v.turns {
-		if !dropped[i] {
-			kept = append(kept, t)
-		} else if v.truncated = true; trace != nil {
+	for place, t := range v.history.turns {
+		if _, isKept := slices.BinarySearch(kept, place); !isKept && len(t.pieces) > 0 {
 			trace.Dropped = append(trace.Dropped, t.message)
 		}
 	}
-	v.turns = kept
 }
 
 // transcript is the judge's form of the view: a labelled line for each message,
@@ -159,7 +159,7 @@ func (v *view) transcript(args string) []Block {
 		}
 	}
 	separator := ""
-	for _, t := range v.turns {
+	for _, t := range v.all() {
 		if len(t.pieces) == 0 {
 			continue
 		}
@@ -207,10 +207,5 @@ func (r *Request) lacks(readsArgs bool) string {
 			return r.Lost.Args
 		}
 	}
-	for i := range r.Messages {
-		if r.Messages[i].Cut != "" {
-			return r.Messages[i].Cut
-		}
-	}
-	return ""
+	return r.memo().firstCut()
 }

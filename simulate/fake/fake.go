@@ -116,7 +116,7 @@ func (m *Models) respond(call *simulate.Call) (*response, error) {
 // subject returns the text that cases match, and what the recording lacks of it.
 func subject(call *simulate.Call) (text, lacks string) {
 	switch call.Purpose {
-	case simulate.ForAnswer:
+	case simulate.ForAnswer, simulate.ForToolRound:
 		message := call.Request.LastUserMessage()
 		return message.Text(), message.Cut
 	case simulate.ForJudge:
@@ -133,7 +133,7 @@ func failed(r *response) simulate.Provenance {
 	return simulate.Provenance{Origin: simulate.Scripted, Latency: r.Latency}
 }
 
-// Chat answers as a candidate or a judge.
+// Chat answers as a candidate or a judge. A tool round keeps its recorded reply, whatever the script says.
 func (m *Models) Chat(_ context.Context, call *simulate.Call) (reply simulate.Reply, err error) {
 	r, err := m.respond(call)
 	if err != nil {
@@ -142,6 +142,8 @@ func (m *Models) Chat(_ context.Context, call *simulate.Call) (reply simulate.Re
 	// A judge that is cut off needs no scripted words.
 	cutOff := r.FinishReason == "length" || r.FinishReason == "content_filter"
 	switch {
+	case call.Purpose == simulate.ForToolRound:
+		reply = recordedAnswer(call)
 	case r.hasContent(), call.Purpose == simulate.ForJudge && cutOff:
 		reply.Origin, reply.Blocks = simulate.Scripted, r.content
 	case call.Purpose == simulate.ForJudge:
@@ -150,10 +152,7 @@ func (m *Models) Chat(_ context.Context, call *simulate.Call) (reply simulate.Re
 		if err := m.loggedFailure(call); err != nil {
 			return simulate.Reply{Provenance: simulate.Provenance{Origin: simulate.Recorded}}, err
 		}
-		reply = recordedAnswer(call.Request.Recorded)
-		if _, usage := call.Request.Recorded.Rejection(call.Model); usage != nil {
-			reply.Usage = usage
-		}
+		reply = recordedAnswer(call)
 	}
 	reply.FinishReason = r.FinishReason
 	r.annotate(&reply.Provenance)

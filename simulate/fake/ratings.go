@@ -47,7 +47,7 @@ func (m *Models) recordedRating(call *simulate.Call) (simulate.Answer, error) {
 	if recorded == nil || len(recorded.Events) == 0 || m.otherSignals {
 		return simulate.Answer{}, unknown
 	}
-	if !strings.Contains(call.Question.Input, "\n\nANSWER:\n"+simulate.Message{Blocks: recordedAnswer(recorded).Blocks}.Text()) {
+	if !strings.Contains(call.Question.Input, "\n\nANSWER:\n"+simulate.Message{Blocks: recordedAnswer(call).Blocks}.Text()) {
 		return simulate.Answer{}, unknown
 	}
 	answer := simulate.Answer{Provenance: simulate.Provenance{Origin: simulate.Recorded}}

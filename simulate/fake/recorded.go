@@ -46,16 +46,40 @@ func question(router *plan.Router) []any {
 	return parts
 }
 
-func recordedAnswer(recorded *simulate.Recording) simulate.Reply {
+// recordedAnswer returns what the recording shows of a call's round.
+func recordedAnswer(call *simulate.Call) simulate.Reply {
 	reply := simulate.Reply{Provenance: simulate.Provenance{Origin: simulate.Placeholder}, Blocks: placeholder}
-	if recorded != nil {
-		reply.Usage, reply.Latency = recorded.Usage, recorded.Latency
-		// A reply of which the recording kept nothing must not pass for an empty answer.
-		if recorded.Reply.Role != "" && (recorded.Reply.Cut == "" || len(recorded.Reply.Blocks) > 0) {
-			reply.Origin, reply.Blocks = simulate.Recorded, recorded.Reply.Blocks
+	recorded := call.Request.Recorded
+	if recorded == nil {
+		return reply
+	}
+	message := &recorded.Reply
+	reply.Usage, reply.Latency = recorded.Usage, recorded.Latency
+	reply.Free = recorded.Free
+	if call.Round > 0 {
+		round := &recorded.Rounds[call.Round-1]
+		message = &round.Reply
+		reply.Provenance = simulate.Provenance{
+			Origin: simulate.Placeholder, Usage: round.Usage, Latency: round.Latency, Free: round.Free,
 		}
 	}
+	// A reply of which the recording kept nothing must not pass for an empty answer.
+	if message.Role != "" && (message.Cut == "" || len(message.Blocks) > 0) {
+		reply.Origin, reply.Blocks = simulate.Recorded, message.Blocks
+	}
+	if rejection, usage := recorded.Rejection(call.Model); usage != nil && call.Round == roundOf(rejection, recorded) {
+		reply.Usage = usage
+	}
 	return reply
+}
+
+// roundOf returns the round in which a replay meets a logged rejection. Signals rate
+// the last round's answer, since the others only call tools.
+func roundOf(rejection *simulate.Event, recorded *simulate.Recording) int {
+	if rejection.Metadata["signal"] == "structural" {
+		return 0
+	}
+	return len(recorded.Rounds)
 }
 
 // loggedDecision returns the decision in a Flink log, if it answers this call. The

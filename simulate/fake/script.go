@@ -78,6 +78,7 @@ func (r *Response) hasContent() bool {
 func (r *Response) annotate(provenance *simulate.Provenance) {
 	if r.Tokens != nil {
 		provenance.Usage = &simulate.Usage{Input: r.Tokens.Input, Output: r.Tokens.Output}
+		provenance.ScriptedUsage = true
 	}
 	provenance.Latency = cmp.Or(r.Latency, provenance.Latency)
 }
