@@ -41,8 +41,10 @@ func (b *schemaBudget) Compile(_ jsonschema.CompilerContext, keywords map[string
 	return step, nil
 }
 
-func (s schemaStep) Validate(_ jsonschema.ValidationContext, value any) error {
-	s.budget.left -= s.cost
+func (s schemaStep) Validate(ctx jsonschema.ValidationContext, value any) error {
+	// The library spells out the path to each fault, in time that grows with the square of its length.
+	depth := len(ctx.Error("", "").KeywordLocation) / 100
+	s.budget.left -= s.cost + depth*depth
 	// The library walks a value's members for every subschema that it applies.
 	switch value := value.(type) {
 	case map[string]any:

@@ -98,7 +98,7 @@ func TestJavaHost(t *testing.T) {
 		contains(t, richDecision(t, executor), `{"selected_model":"pro","abstain":false,"score":0.25,"metadata":{"array":[7],"list":[1,"é"],"none":null,"odd":"NaN"}}`)
 		contains(t, reasonFor(t, executor, "context"), "123e4567-e89b-12d3-a456-426614174000 triage Small talk pro {n={b=1.0, a=[2]}} look")
 		contains(t, reasonFor(t, executor, "history"), "getMediaType=image/png", "{getText=hm, getType=reasoning}",
-			"{getCallId=c1, getInput={q=1}, getName=find, getType=tool_call}", "{getBlocks=[{getText=found, getType=text}], getCallId=c1, getType=tool_result, isError=false}")
+			"{getCallId=c1, getInput={q=1}, getName=find, getType=tool_call}", "{getBlocks=[{getText=found, getType=text}], getCallId=c1, getText=found, getType=tool_result, isError=false}")
 		follow(t, executor, step{"exit", "unknown: executor probe.Probe ended (exit status 3) without answering"})
 	})
 	t.Run("signal", func(t *testing.T) {
@@ -126,13 +126,13 @@ func TestJavaHost(t *testing.T) {
 
 func TestJavaHostWithOlderMessageClasses(t *testing.T) {
 	t.Parallel()
-	toolRound := []string{"getToolCalls=[{function={arguments={q=1}, name=find}, id=c1, type=function}]", "getExtraArgs={externalId=c1}, getRole=TOOL, getText=found"}
+	toolRound := []string{"getToolCalls=[{function={arguments={q=1}, name=find}, id=c1, type=function}]", "getExtraArgs={externalId=c1}, getRole=tool, getText=found"}
 	pr1042 := javaOptions(t, "testdata/api-pr1042")
 	mediaBlocks := javaOptions(t, "testdata/api-media-blocks")
 	for _, version := range []struct {
 		options     Options
 		lacks, want string
-	}{{pr1042, "T*Block.class", "{getContent=look, getRole=USER"}, {mediaBlocks, "Tool*Block.class", "getMediaType=image/png"}} {
+	}{{pr1042, "T*Block.class", "{getContent=look, getRole=user"}, {mediaBlocks, "Tool*Block.class", "getMediaType=image/png"}} {
 		newer, _ := filepath.Glob(filepath.Join(version.options.Path.Entries()[0], "org/apache/flink/agents/api/chat/messages", version.lacks))
 		for _, file := range newer {
 			check(t, os.Remove(file))

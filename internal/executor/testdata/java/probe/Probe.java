@@ -91,10 +91,12 @@ public class Probe implements CustomRoutingExecutor {
                 fields.put(entry.getKey(), describe(entry.getValue()));
             }
         } else if (value instanceof ChatMessage || value instanceof ContentBlock) {
-            for (Method getter : value.getClass().getDeclaredMethods()) {
-                fields.put(getter.getName(), getter.getParameterCount() == 0 ? describe(getter.invoke(value)) : "");
+            for (Method getter : value.getClass().getMethods()) {
+                if (getter.getName().matches("(?!getClass)(get|is)[A-Z].*")) {
+                    fields.put(getter.getName(), describe(getter.invoke(value)));
+                }
             }
-            fields.values().removeAll(List.of("", "[]", "{}"));
+            fields.values().removeAll(List.of("", "[]", "{}", "null"));
         } else {
             return String.valueOf(value);
         }

@@ -7,6 +7,7 @@ import org.apache.flink.agents.api.chat.messages.ChatMessage;
 import org.apache.flink.agents.api.chat.messages.ChatResult;
 import org.apache.flink.agents.api.tools.Tool;
 
+/** Not in Flink Agents 0.4: escalation is unreleased. */
 public final class QualityContext {
     private final UUID requestId;
     private final String router;

@@ -1,5 +1,6 @@
 package org.apache.flink.agents.api.chat.model.routing;
 
+/** Not in Flink Agents 0.4: escalation is unreleased. */
 public final class QualityVerdict {
     private final boolean escalate;
     private final String reason;

@@ -1,12 +1,23 @@
 package org.apache.flink.agents.api.chat.model.routing;
 
-public final class RoutingCandidate {
+import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+
+public final class RoutingCandidate implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     private final String name;
     private final String description;
 
+    public RoutingCandidate(String name) {
+        this(name, null);
+    }
+
     public RoutingCandidate(String name, String description) {
+        Checks.require(Checks.isText(name), "a candidate needs a name");
         this.name = name;
-        this.description = description;
+        this.description = Objects.toString(description, "");
     }
 
     public String getName() {
@@ -15,5 +26,19 @@ public final class RoutingCandidate {
 
     public String getDescription() {
         return description;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof RoutingCandidate && parts().equals(((RoutingCandidate) other).parts());
+    }
+
+    @Override
+    public int hashCode() {
+        return parts().hashCode();
+    }
+
+    private List<String> parts() {
+        return List.of(name, description);
     }
 }

@@ -21,13 +21,22 @@ public final class RoutingContext {
             String router,
             List<ChatMessage> messages,
             Map<String, Object> promptArgs,
+            List<RoutingCandidate> candidates) {
+        this(requestId, router, messages, promptArgs, candidates, null);
+    }
+
+    public RoutingContext(
+            UUID requestId,
+            String router,
+            List<ChatMessage> messages,
+            Map<String, Object> promptArgs,
             List<RoutingCandidate> candidates,
             String defaultModel) {
         this.requestId = requestId;
         this.router = router;
-        this.messages = messages;
-        this.promptArgs = promptArgs;
-        this.candidates = candidates;
+        this.messages = messages != null ? List.copyOf(messages) : List.of();
+        this.promptArgs = Checks.frozen(promptArgs);
+        this.candidates = candidates != null ? List.copyOf(candidates) : List.of();
         this.defaultModel = defaultModel;
     }
 

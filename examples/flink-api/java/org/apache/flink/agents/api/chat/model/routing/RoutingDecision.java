@@ -1,9 +1,12 @@
 package org.apache.flink.agents.api.chat.model.routing;
 
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 
-public final class RoutingDecision {
+public final class RoutingDecision implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     private final String selectedModel;
     private final boolean abstain;
     private final String reason;
@@ -18,11 +21,14 @@ public final class RoutingDecision {
             Double score,
             Map<String, Object> metadata,
             Double decisionMs) {
+        Checks.require(
+                abstain ? selectedModel == null : Checks.isText(selectedModel),
+                "a decision either names a model or abstains");
         this.selectedModel = selectedModel;
         this.abstain = abstain;
         this.reason = reason;
         this.score = score;
-        this.metadata = metadata;
+        this.metadata = Checks.frozen(metadata);
         this.decisionMs = decisionMs;
     }
 
@@ -50,6 +56,10 @@ public final class RoutingDecision {
         return decisionMs;
     }
 
+    public RoutingDecision withDecisionMs(double elapsed) {
+        return new RoutingDecision(selectedModel, abstain, reason, score, metadata, elapsed);
+    }
+
     public static RoutingDecision of(String selectedModel) {
         return builder(selectedModel).build();
     }
@@ -69,6 +79,7 @@ public final class RoutingDecision {
         private Double score;
 
         private Builder(String model) {
+            Checks.require(Checks.isText(model), "a selection needs a model's name");
             this.model = model;
         }
 
