@@ -1,20 +1,15 @@
 package diff
 
-import (
-	"slices"
-	"strings"
-
-	"routerctl/internal/secret"
-)
+import "routerctl/internal/secret"
 
 // mask returns the value at a path with its credentials hidden.
 func (c *comparison) mask(path string, value any) any {
-	if _, isFlag := value.(bool); isSecret(path) && value != nil && !isFlag {
+	if _, isFlag := value.(bool); secret.IsKeyName(path) && value != nil && !isFlag {
 		return secret.Hidden
 	}
 	switch value := value.(type) {
 	case string:
-		if mayBeSecret(path) && secret.LooksLikeKey(value) {
+		if secret.HintsAtKey(path) && secret.LooksLikeKey(value) {
 			return secret.Hidden
 		}
 		return c.credentials().Replace(secret.MaskText(value))
@@ -36,20 +31,4 @@ func (c *comparison) mask(path string, value any) any {
 
 func (c *comparison) maskProse(text string) string {
 	return c.credentials().Replace(secret.MaskProse(text))
-}
-
-// isSecret reports whether a path ends in a credential's name. Headers are named
-// more freely than arguments, as in X-Gateway-Key and Helicone-Auth.
-func isSecret(path string) bool {
-	path = strings.ToLower(path)
-	return secret.IsName(path) || strings.HasSuffix(path, "-key") || strings.HasSuffix(path, "auth")
-}
-
-// mayBeSecret reports whether a path ends in a name that hints at a credential, as license_key and redis_pass do.
-func mayBeSecret(path string) bool {
-	name := strings.ToLower(path[strings.LastIndex(path, ".")+1:])
-	hints := []string{"key", "secret", "pass", "passphrase", "password", "pwd", "auth", "token", "credential", "signature"}
-	return slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' }), func(word string) bool {
-		return slices.ContainsFunc(hints, func(hint string) bool { return strings.HasSuffix(word, hint) || strings.HasSuffix(word, hint+"s") })
-	})
 }

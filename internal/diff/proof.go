@@ -89,7 +89,7 @@ func (c *comparison) anchorDiffers() bool {
 	if old.Resource == nil || new.Resource == nil {
 		return old.Resource != new.Resource
 	}
-	if !samePrompt(old, new) || !slices.Equal(namesIn(old.Args.Get("skills")), namesIn(new.Args.Get("skills"))) {
+	if !c.samePrompt(old, new) || !slices.Equal(namesIn(old.Args.Get("skills")), namesIn(new.Args.Get("skills"))) {
 		return true
 	}
 	connected := func(d declared) bool {

@@ -107,7 +107,7 @@ func (c *comparison) references(at place, old, new declared) bool {
 }
 
 func (c *comparison) prompts(at place, old, new declared) bool {
-	if samePrompt(old, new) {
+	if c.samePrompt(old, new) {
 		return false
 	}
 	at = at.in("prompt")
@@ -122,10 +122,13 @@ func (c *comparison) prompts(at place, old, new declared) bool {
 	return true
 }
 
-func samePrompt(old, new declared) bool {
+func (c *comparison) samePrompt(old, new declared) bool {
 	oldPrompt, oldFound := old.agent.BoundPrompt(old.Resource)
 	newPrompt, newFound := new.agent.BoundPrompt(new.Resource)
-	return slices.Equal(oldPrompt, newPrompt) && oldFound == newFound && (oldFound || old.promptText() == new.promptText())
+	sameMessages := slices.EqualFunc(oldPrompt, newPrompt, func(a, b plan.PromptMessage) bool {
+		return a.Role == b.Role && c.sameProse(a.Content, b.Content)
+	})
+	return sameMessages && oldFound == newFound && (oldFound || old.promptText() == new.promptText())
 }
 
 // opaque compares tools, skills or MCP servers, which Flink compiles into another form than

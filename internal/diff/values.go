@@ -45,7 +45,7 @@ func (c *comparison) record(at place, old, new any) *Change {
 
 // value records two values if they differ, and reports whether they do.
 func (c *comparison) value(at place, old, new any) bool {
-	if equal(old, new) {
+	if equal(old, new) || c.equalButForKeys(at.path, old, new) {
 		return false
 	}
 	change := c.record(at, c.mask(at.path, old), c.mask(at.path, new))
@@ -55,7 +55,7 @@ func (c *comparison) value(at place, old, new any) bool {
 
 // text is value for prose, where the empty text is an absent one.
 func (c *comparison) text(at place, old, new string) bool {
-	if old == new {
+	if c.sameProse(old, new) {
 		return false
 	}
 	change := c.record(at, present(c.maskProse(old)), present(c.maskProse(new)))
