@@ -13,6 +13,7 @@ import (
 	"routerctl/internal/replay"
 	"routerctl/internal/suggest"
 	"routerctl/internal/suite"
+	"routerctl/internal/workspace"
 	"routerctl/plan"
 	"routerctl/validate"
 )
@@ -68,7 +69,7 @@ func (a *app) completeFlags(root *cobra.Command) {
 		"fail":   inPlan(modelNames).word,
 		"live":   inPlan(modelNames).commaList,
 		"score":  inPlan(candidateNames).assignment,
-		"set":    always(func() []string { return jobOptions }).assignment,
+		"set":    always(plan.OptionNames).assignment,
 		"ignore": always(validate.Codes).commaList,
 	} {
 		for _, command := range root.Commands() {
@@ -126,10 +127,15 @@ func (a *app) jobInHand(command *cobra.Command, args []string) *plan.Job {
 		// The rest are transcripts and texts.
 		args = args[:min(len(args), 1)]
 	}
+	joined := &plan.Job{}
+	files, err := a.workspace()
+	if err != nil {
+		return joined
+	}
 	var paths []string
 	for _, path := range args {
 		if suite.IsSuite(path) {
-			if tests, err := suite.Load(path); err == nil {
+			if tests, err := files.ReadSuite(workspace.File{Path: path}); err == nil {
 				path = tests.Plan
 			}
 		}
@@ -137,13 +143,12 @@ func (a *app) jobInHand(command *cobra.Command, args []string) *plan.Job {
 			paths = append(paths, path)
 		}
 	}
-	joined := &plan.Job{}
-	if conf, err := a.config(); err != nil || paths == nil && conf.Path == "" {
+	if paths == nil && files.Config.Path == "" {
 		return joined
 	}
-	groups, _ := a.jobsToValidate(paths, false)
-	for _, files := range groups {
-		if job, err := a.readJob(files); err == nil {
+	groups, _ := files.Jobs(paths)
+	for _, group := range groups {
+		if job, err := files.Load(group); err == nil {
 			joined.Agents = append(joined.Agents, job.Agents...)
 		}
 	}

@@ -1,11 +1,13 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"routerctl/internal/check"
 	"routerctl/internal/convert"
 	"routerctl/internal/secret"
 	"routerctl/plan"
@@ -30,11 +32,11 @@ The strategy_clazz of the first routers becomes strategy_type. Whatever the targ
 hold is named on standard error. Credentials are written as they stand in the plan.`,
 		Example: `  routerctl convert fixtures/helpdesk.yaml --to json
   routerctl convert fixtures/helpdesk.yaml --to java`,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 || options.To == "" {
 				return errors.New("convert takes one plan, and --to yaml, json, java or python\nrun 'routerctl convert --help' for usage")
 			}
-			return a.convert(args[0], options)
+			return a.convert(command.Context(), args[0], options)
 		},
 	}
 	choiceFlag(command, command.Flags(), &options.To, "to", "the form to write", convert.YAML, convert.JSON, convert.Java, convert.Python)
@@ -43,19 +45,24 @@ hold is named on standard error. Credentials are written as they stand in the pl
 	return command
 }
 
-func (a *app) convert(path string, options convert.Options) error {
-	job, err := a.loadJob(path)
+func (a *app) convert(ctx context.Context, name string, options convert.Options) error {
+	jobs, err := a.loadPlans(ctx, name)
 	if err != nil {
 		return err
 	}
+	job, conf := jobs[0], a.files.Config
 	migrations := convert.Migrate(job)
 	options.Migrated = len(migrations) > 0
-	if options.Validate, err = a.validateOptions(job, validate.Options{Executors: convert.Classes(job)}); err != nil {
+	checker, err := check.New(conf, validate.Options{Executors: convert.Classes(job), ErrorsOnly: true})
+	if err != nil {
 		return err
 	}
-	if err := a.requireValid(job, options.Validate); err != nil {
+	checked := checker.Job(job, check.Profiles(conf, job))
+	if err := checked.Refusal(); err != nil {
 		return err
 	}
+	options.Validate = checked.Options
+	options.Validate.ErrorsOnly = false
 	var documents []*plan.Node
 	for _, file := range job.Files {
 		if file.Err != nil {

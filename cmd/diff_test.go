@@ -2,15 +2,11 @@ package cmd
 
 import (
 	"bytes"
-	"errors"
 	"io"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
-	"routerctl/internal/config"
 	"routerctl/internal/render"
 	"routerctl/internal/testenv"
 	"routerctl/plan"
@@ -41,27 +37,6 @@ func TestDiffJSONFitsItsSchema(t *testing.T) {
 		}
 		if compact, _ := document.MarshalJSON(); !strings.Contains(string(compact), tc.want) {
 			t.Errorf("%s: no %s in %s", tc.args, tc.want, compact)
-		}
-	}
-}
-
-func TestEntriesFindTheSameFilesInARevisionAndOnDisk(t *testing.T) {
-	t.Chdir(t.TempDir())
-	revision := snapshot{files: []string{
-		".hidden/a.yaml", "a.yaml", "b.txt", "node_modules/a.json", "routerctl.yaml", "x/.y/a.yaml", "x/a.plan.yml", "x/y/b.JSON", "x/y/c.yaml", "xy/a.yaml",
-	}}
-	for _, file := range revision.files {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, nil, 0o600)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for _, entry := range []string{".", "x", "b.txt", ".hidden", "x*", "*.txt", "x/*/*.yaml", "**", "**/*.yaml", "x/**", "x/**.yml", "**/y/*"} {
-		onDisk, err := configuredFiles(&config.Config{}, []string{entry})
-		for i := range onDisk {
-			onDisk[i].path = filepath.ToSlash(onDisk[i].path)
-		}
-		if got := revision.matching([]string{entry}); err != nil || !slices.Equal(got, onDisk) {
-			t.Errorf("%s: %v in a revision, but %v on disk (%v)", entry, got, onDisk, err)
 		}
 	}
 }

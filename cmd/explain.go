@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"routerctl/internal/render"
-	"routerctl/internal/replay"
 	"routerctl/simulate"
 	"routerctl/simulate/transcript"
 )
@@ -53,17 +52,16 @@ The request is one user message, or a conversation from a transcript given with 
 	return command
 }
 
-func (f *explainFlags) run(ctx context.Context, a *app, args []string) (err error) {
-	job, err := a.loadPlan(ctx, args[0])
+func (f *explainFlags) run(ctx context.Context, a *app, args []string) error {
+	jobs, err := a.loadPlans(ctx, args[0])
 	if err != nil {
 		return err
 	}
-	s, err := f.routing.open(a, job)
+	s, err := f.routing.open(a, jobs...)
 	if err != nil {
 		return err
 	}
-	defer s.close(&err)
-	router, err := s.routerIn(job)
+	target, err := s.Target(jobs[0], "")
 	if err != nil {
 		return err
 	}
@@ -71,16 +69,7 @@ func (f *explainFlags) run(ctx context.Context, a *app, args []string) (err erro
 	if err != nil {
 		return err
 	}
-	side, err := s.side(router, sideOptions{})
-	if err != nil {
-		return err
-	}
-	options := replay.Options{Side: *side, Flink: s.profile.Name, Prices: s.prices, Caveats: side.Simulator.Caveats(true)}
-	options.Caveats = append(options.Caveats, s.live.session.Caveats(router)...)
-	if err := s.forecastRequest(ctx, router, request); err != nil {
-		return err
-	}
-	explanation, err := replay.Explain(ctx, options, request)
+	explanation, err := s.Explain(ctx, target, request)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"routerctl/internal/suggest"
+	"routerctl/internal/workspace"
+	"routerctl/simulate/fake"
 )
 
 // choiceFlag adds a flag that takes one of a few words, and completes them.
@@ -46,4 +48,23 @@ func optionalValueHint(args []string, err error) string {
 		}
 	}
 	return ""
+}
+
+// shareFlag adds a flag that takes 0.05 or 5%, and leaves target nil when it is not given.
+func shareFlag(command *cobra.Command, target **float64, name, usage string) {
+	command.Flags().Func(name, usage, func(text string) error {
+		var share fake.Share
+		err := share.UnmarshalText([]byte(text))
+		*target = new(float64(share))
+		return err
+	})
+}
+
+// readsStdinOnce refuses inputs of which more than one is standard input.
+func readsStdinOnce(inputs ...[]string) error {
+	all := slices.Concat(inputs...)
+	if first := slices.Index(all, workspace.Stdin); first >= 0 && slices.Contains(all[first+1:], workspace.Stdin) {
+		return errors.New("standard input (-) can be read only once")
+	}
+	return nil
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"routerctl/internal/format"
 	"routerctl/internal/render"
 	"routerctl/internal/secret"
+	"routerctl/internal/workspace"
 	"routerctl/plan"
 )
 
@@ -41,28 +41,34 @@ PATH it formats the plans and jobs of routerctl.yaml, or else the working folder
 }
 
 func (a *app) formatAll(ctx context.Context, paths []string, flags fmtFlags) error {
-	groups, err := a.jobsToValidate(paths, true)
+	files, err := a.workspace()
+	if err != nil {
+		return err
+	}
+	listed, err := files.Files(paths)
 	if err != nil {
 		return err
 	}
 	var failures []error
 	plans, anyChanged := 0, false
-	for _, file := range distinct(slices.Concat(groups...)) {
+	for _, file := range files.Distinct(listed) {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		source, err := a.readSource(file.path)
+		source, err := files.Read(file)
 		if err != nil {
 			failures = append(failures, err)
 			continue
 		}
 		switch parsed := plan.Parse(source).Files[0]; {
-		case file.found && !parsed.IsPlan():
+		case file.Found && !parsed.IsPlan():
 		case parsed.Err == nil && !parsed.IsPlan():
 			a.notice("%s is not a Flink Agents plan, and is left as it is", source.Name)
 		default:
 			changed, err := a.formatFile(source, parsed, flags)
-			plans, anyChanged, failures = plans+1, anyChanged || changed, append(failures, err)
+			plans++
+			anyChanged = anyChanged || changed
+			failures = append(failures, err)
 		}
 	}
 	switch err := errors.Join(failures...); {
@@ -85,7 +91,7 @@ func (a *app) formatFile(source plan.Source, file *plan.File, flags fmtFlags) (c
 	}
 	changed = formatted != string(source.Data)
 	switch write := !flags.check && !flags.diff; {
-	case write && source.Name == stdinName:
+	case write && source.Name == workspace.StdinName:
 		_, err = io.WriteString(a.stdout, formatted)
 	case !changed:
 	case flags.diff:

@@ -13,8 +13,8 @@ import (
 	"routerctl/internal/testenv"
 )
 
-// workspace returns a scratch folder that has the example files of a checkout.
-func workspace(t *testing.T) string {
+// exampleFolder returns a scratch folder that has the example files of a checkout.
+func exampleFolder(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
 	for _, folder := range []string{"fixtures", "examples", "simulate/transcript/testdata"} {
@@ -52,7 +52,7 @@ func TestTheManualShowsRealOutput(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			dir := workspace(t)
+			dir := exampleFolder(t)
 			compareGolden(t, page, block.ReplaceAllStringFunc(string(text), func(shown string) string {
 				session := "```console\n"
 				for _, typed := range prompt.FindAllStringSubmatch(shown, -1) {
@@ -79,7 +79,7 @@ func TestEveryCommandsExamplesRun(t *testing.T) {
 			if command.Example == "" {
 				t.Fatal("the help has no example")
 			}
-			dir := workspace(t)
+			dir := exampleFolder(t)
 			if strings.Contains(command.Example, "HEAD") {
 				testenv.Program(t, "git")
 				shell(t, dir, "git init -q && git add . && git -c user.name=test -c user.email=test@example.org commit -qm start")

@@ -24,11 +24,11 @@ Given the files of all shards, it gives exactly the summary of a single run.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
 			stream := render.NewStream(a.stdout)
-			summary, err := summary.OfFiles(paths, a.stdin, output.each(stream))
+			sums, err := summary.OfFiles(paths, a.stdin, output.each(stream))
 			if err != nil {
 				return errors.Join(err, stream.Flush())
 			}
-			return output.finish(a, stream, summary)
+			return output.finish(a, stream, sums)
 		},
 	}
 	output.add(command, "text", "json", "jsonl", "markdown", "html")

@@ -9,13 +9,17 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"routerctl/internal/check"
 	"routerctl/internal/render"
+	"routerctl/internal/session"
+	"routerctl/internal/workspace"
 )
 
 // The exit codes.
@@ -38,7 +42,12 @@ type app struct {
 	// interactive says that standard error is a terminal, where progress can be drawn.
 	interactive    bool
 	stdoutOnScreen bool
+	progress       render.ProgressBar
+	noticing       sync.Mutex
 	settings
+	// files and session are opened by the commands that need them, and closed by run.
+	files   *workspace.Workspace
+	session *session.Session
 }
 
 // commands holds each command's constructor. A command's file adds its own.
@@ -62,20 +71,42 @@ func Main() int {
 	return a.run(ctx, os.Args[1:])
 }
 
+// run runs a command line. Every command ends here.
 func (a *app) run(ctx context.Context, args []string) int {
+	a.progress.Terminal = a.stderr
 	root := a.rootCommand()
 	root.SetArgs(args)
-	switch err := root.ExecuteContext(ctx); {
+	err := root.ExecuteContext(ctx)
+	a.progress.Erase()
+	if refusal, refused := errors.AsType[*check.Refusal](err); refused {
+		render.Diagnostics(a.stderr, refusal.Findings)
+		a.Notice(refusal.Error())
+		err = errNo
+	}
+	// A fault outranks an answer, be it yes or no.
+	if fault := a.close(); fault != nil && (err == nil || errors.Is(err, errNo)) {
+		err = fault
+	}
+	switch {
 	case err == nil, errors.Is(err, syscall.EPIPE):
 		return exitDone
 	case errors.Is(err, errNo):
 		return exitNo
 	case errors.Is(err, context.Canceled):
 		return exitInterrupted
-	default:
-		a.stderr.Message(err.Error() + optionalValueHint(args, err))
-		return exitCouldNot
 	}
+	a.Notice(err.Error() + optionalValueHint(args, err))
+	return exitCouldNot
+}
+
+func (a *app) close() (err error) {
+	if a.session != nil {
+		err = a.session.Close()
+	}
+	if a.files != nil {
+		a.files.Close()
+	}
+	return err
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -102,21 +133,4 @@ Exit codes: 0 done, 1 the answer is no, 2 routerctl could not do the job.`,
 	}
 	a.completeFlags(root)
 	return root
-}
-
-// notice tells the user something that is not a result.
-func (a *app) notice(format string, args ...any) {
-	a.stderr.Message(fmt.Sprintf(format, args...))
-}
-
-func terminal(file *os.File) render.Terminal {
-	const defaultWidth = 110
-	t := render.Terminal{Writer: file, Width: defaultWidth}
-	if fd := int(file.Fd()); term.IsTerminal(fd) {
-		t.Color = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-		if width, _, err := term.GetSize(fd); err == nil && width > 0 {
-			t.Width = width
-		}
-	}
-	return t
 }

@@ -1,71 +1,79 @@
 package cmd
 
 import (
-	"cmp"
-	"path/filepath"
+	"context"
+	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"routerctl/internal/config"
+	"routerctl/internal/workspace"
 	"routerctl/plan"
 )
 
-// settings are the global flags, laid over routerctl.yaml.
+// settings are the global flags, which are laid over routerctl.yaml.
 type settings struct {
 	configPath string
 	flink      string
 	jdk        string
-	loaded     *config.Config
 }
 
 func (s *settings) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringVar(&s.configPath, "config", "", "the `FILE` to use instead of the nearest routerctl.yaml")
-	choiceFlag(root, flags, &s.flink, "flink", "the Flink Agents behaviour, by default the newest that fits the plan", plan.ProfileNames()...)
-	choiceFlag(root, flags, &s.jdk, "jdk", "the Java whose regular expressions are meant, by default 17", "11", "17", "21", "25")
+
+	const flinkUsage = "the Flink Agents behaviour; by default the one that wrote the plan, or else the unreleased newest"
+	choiceFlag(root, flags, &s.flink, "flink", flinkUsage, plan.ProfileNames()...)
+	flink := flags.Lookup("flink")
+	flink.Value = profileChoice{flink.Value}
+
+	var jdks []string
+	for _, jdk := range plan.JDKs() {
+		jdks = append(jdks, strconv.Itoa(jdk))
+	}
+	jdkUsage := fmt.Sprintf("the Java whose regular expressions are meant, by default %d", plan.DefaultJDK)
+	choiceFlag(root, flags, &s.jdk, "jdk", jdkUsage, jdks...)
 }
 
-// config returns routerctl.yaml with the global flags applied. Without a file it is empty, never nil.
-func (s *settings) config() (*config.Config, error) {
-	if s.loaded != nil {
-		return s.loaded, nil
+// profileChoice also takes a profile's other spellings, such as 0.4.0.
+type profileChoice struct{ pflag.Value }
+
+func (c profileChoice) Set(name string) error {
+	if profile, err := plan.ProfileNamed(name); err == nil {
+		name = profile.Name
 	}
-	load := config.Find
-	if s.configPath != "" {
-		load = func() (*config.Config, error) { return config.Load(s.configPath) }
+	return c.Value.Set(name)
+}
+
+// workspace returns the files around the working folder, with routerctl.yaml read.
+func (a *app) workspace() (*workspace.Workspace, error) {
+	if a.files != nil {
+		return a.files, nil
 	}
-	loaded, err := load()
+	jdk, _ := strconv.Atoi(a.jdk) // 0 without the flag
+	var err error
+	a.files, err = workspace.Open(workspace.Options{
+		ConfigPath: a.configPath,
+		Flink:      a.flink,
+		JDK:        jdk,
+		Stdin:      a.stdin,
+		Notice:     a.Notice,
+	})
+	return a.files, err
+}
+
+// loadPlans reads a plan for each name: a file, a folder, - or git's REV:PATH.
+func (a *app) loadPlans(ctx context.Context, names ...string) ([]*plan.Job, error) {
+	files, err := a.workspace()
 	if err != nil {
 		return nil, err
 	}
-	jdk, _ := strconv.Atoi(s.jdk)
-	loaded.JDK = cmp.Or(jdk, loaded.JDK, 17)
-	loaded.Flink = cmp.Or(s.flink, loaded.Flink)
-	s.loaded = loaded
-	return loaded, nil
-}
-
-// noteUnusedConfig points out a routerctl.yaml beside one of the files, if another or none was found.
-func (a *app) noteUnusedConfig(files []planFile) {
-	if a.configPath != "" {
-		return
-	}
-	seen := map[string]bool{planFile{path: a.loaded.Path}.identity(): true}
-	for _, file := range files {
-		beside := planFile{path: filepath.Join(filepath.Dir(file.path), config.FileName)}
-		if identity := beside.identity(); !seen[identity] {
-			if seen[identity] = true; isFile(beside.path) {
-				a.notice("%s is not used: run routerctl in its folder, or name it with --config", beside.path)
-			}
+	jobs := make([]*plan.Job, len(names))
+	for i, name := range names {
+		if jobs[i], err = files.Plan(ctx, name); err != nil {
+			return nil, err
 		}
 	}
-}
-
-// profileFor returns the profile that the user chose, or else the default for jobs with these options.
-func profileFor(conf *config.Config, options ...map[string]string) (plan.Profile, error) {
-	if conf.Flink != "" {
-		return plan.ProfileNamed(conf.Flink)
-	}
-	return plan.ProfileFor(append(options, conf.Options)...), nil
+	return jobs, nil
 }

@@ -1,10 +1,10 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +12,7 @@ import (
 
 	"routerctl/internal/render"
 	"routerctl/internal/replay"
+	"routerctl/internal/session"
 	"routerctl/internal/suggest"
 	"routerctl/plan"
 )
@@ -24,8 +25,9 @@ type simulateFlags struct {
 	output           outputFlags
 	against, restore string
 	scores           []string
-	// options holds the flags that go to the replay as they are.
-	options replay.Options
+	label            string
+	wantedShare      *float64
+	stickySize       int
 }
 
 func newSimulate(a *app) *cobra.Command {
@@ -52,12 +54,12 @@ A transcript is a file, a folder, or - for standard input. Models are fakes unle
 	flags := command.Flags()
 	flags.StringVar(&f.against, "against", "", "also route through the `OLD` plan, a path or git's REV:PATH, and show what moves")
 	flags.StringVar(&f.restore, "restore", "", "keep the decisions in this `RUN` file, as a job restored from a savepoint does")
-	flags.StringVar(&f.options.LabelField, "label", "", "the `FIELD` that names the right model, to measure accuracy")
+	flags.StringVar(&f.label, "label", "", "the `FIELD` that names the right model, to measure accuracy")
 	flags.StringArrayVar(&f.scores, "score", nil, "the field that says how well a model did, as `MODEL=FIELD`, to measure quality")
-	shareFlag(command, &f.options.WantedShare, "strong-share", "find the score threshold that sends this `SHARE` to the stronger of two scored models")
+	shareFlag(command, &f.wantedShare, "strong-share", "find the score threshold that sends this `SHARE` to the stronger of two scored models")
 	flags.Func("shard", "replay only part `I/N` of the input; routerctl report merges the parts", f.setShard)
 	flags.Func("sticky", "keep each conversation on its first model, in a cache; --sticky=`SIZE` sets its size", func(text string) (err error) {
-		if f.options.StickySize, err = strconv.Atoi(text); err != nil || f.options.StickySize < 1 {
+		if f.stickySize, err = strconv.Atoi(text); err != nil || f.stickySize < 1 {
 			return errors.New("the size is a number of conversations, 1 or more")
 		}
 		return nil
@@ -69,7 +71,7 @@ A transcript is a file, a folder, or - for standard input. Models are fakes unle
 }
 
 func (f *simulateFlags) setShard(text string) error {
-	reading := &f.options.Reading
+	reading := &f.traffic.reading
 	part, parts, _ := strings.Cut(text, "/")
 	reading.Shard, _ = strconv.Atoi(part)
 	reading.Shards, _ = strconv.Atoi(parts)
@@ -79,74 +81,64 @@ func (f *simulateFlags) setShard(text string) error {
 	return nil
 }
 
-func (f *simulateFlags) run(ctx context.Context, a *app, planPath string, transcripts []string) (err error) {
-	planPaths := []string{planPath}
+func (f *simulateFlags) run(ctx context.Context, a *app, planName string, transcripts []string) error {
+	plans := []string{planName}
 	if f.against != "" {
-		planPaths = append(planPaths, f.against)
+		plans = append(plans, f.against)
 	}
-	if inputs := slices.Concat(planPaths, transcripts, []string{f.restore}); len(inputs)-len(slices.DeleteFunc(inputs, isStdin)) > 1 {
-		return errors.New("standard input (-) can be read only once")
+	if err := readsStdinOnce(plans, transcripts, []string{f.restore}); err != nil {
+		return err
 	}
-	jobs := make([]*plan.Job, len(planPaths))
-	for i, path := range planPaths {
-		if jobs[i], err = a.loadPlan(ctx, path); err != nil {
-			return err
-		}
+	jobs, err := a.loadPlans(ctx, plans...)
+	if err != nil {
+		return err
 	}
 	s, err := f.routing.open(a, jobs...)
 	if err != nil {
 		return err
 	}
-	defer s.close(&err)
-	router, err := s.routerIn(jobs[0])
+	run, err := f.describeRun(a, s, jobs, transcripts)
 	if err != nil {
 		return err
 	}
-	var old *plan.Router
-	if f.against != "" {
-		if old, err = s.counterpart(router, jobs[1]); err != nil {
-			return fmt.Errorf("--against: %w", err)
-		}
+	stream := render.NewStream(a.stdout)
+	run.Each = f.output.each(stream)
+	// Decisions that stream to the screen show progress themselves, and a bar would erase parts of them.
+	if run.Each != nil && a.stdoutOnScreen {
+		run.Progress = nil
 	}
-
-	options, stream := f.options, render.NewStream(a.stdout)
-	options.Paths, options.LabelModels, options.Each = transcripts, s.conf.Labels, f.output.each(stream)
-	options.Events, options.Replies = f.output.format == "events", f.output.replyDiffs
-	if options.ScoreFields, err = scoreFields(f.scores, router); err != nil {
-		return err
+	summaries, interruption := s.Replay(ctx, run)
+	if summaries == nil {
+		return errors.Join(interruption, stream.Flush())
 	}
-	if f.restore != "" {
-		if options.Restore, err = replay.LoadStoredRun(f.restore, a.stdin); err != nil {
-			return err
-		}
-		options.Caveats = options.Restore.Caveats(router)
-		if len(transcripts) == 0 && s.prices != nil {
-			s.prices, options.Caveats = nil, append(options.Caveats, "Cost is left out, since a run file holds only the start of each request; name its transcripts too.")
-		}
-	}
-	summary, err := f.traffic.replay(ctx, s, router, old, options)
-	if summary == nil {
-		return errors.Join(err, stream.Flush())
-	}
-	if outcome := f.output.finish(a, stream, summary); err == nil {
-		return outcome
-	}
-	return err
+	return cmp.Or(interruption, f.output.finish(a, stream, summaries[0]))
 }
 
-func isStdin(path string) bool { return path == "-" }
-
-// counterpart returns the router of another job that stands for router: its only one, or the one of the same name.
-func (s *session) counterpart(router *plan.Router, job *plan.Job) (*plan.Router, error) {
-	if err := s.requireValid(job); err != nil {
-		return nil, err
+// describeRun turns the flags into a run of the first job, against the second if there is one.
+func (f *simulateFlags) describeRun(a *app, s *session.Session, jobs []*plan.Job, transcripts []string) (run session.Run, err error) {
+	target, err := s.Target(jobs[0], "")
+	if err != nil {
+		return run, err
 	}
-	for _, name := range []string{"", router.Path()} {
-		if found, err := job.Router(name); err == nil {
-			return found, nil
+	run = session.Run{Targets: []session.Target{target}, StickySize: f.stickySize, Options: f.traffic.options(a, transcripts)}
+	run.Events = f.output.format == "events"
+	run.Replies = f.output.replyDiffs
+	run.LabelField = f.label
+	run.WantedShare = f.wantedShare
+	if f.against != "" {
+		old, err := s.Counterpart(target, jobs[1])
+		if err != nil {
+			return run, fmt.Errorf("--against: %w", err)
 		}
+		run.Against = &old
 	}
-	return job.Router(router.Name)
+	if run.ScoreFields, err = scoreFields(f.scores, target.Router); err != nil {
+		return run, err
+	}
+	if f.restore != "" {
+		run.Restore, err = replay.LoadStoredRun(f.restore, a.stdin)
+	}
+	return run, err
 }
 
 func scoreFields(flags []string, router *plan.Router) (map[string]string, error) {

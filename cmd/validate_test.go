@@ -11,6 +11,7 @@ import (
 
 	"routerctl/internal/render"
 	"routerctl/internal/testenv"
+	"routerctl/internal/workspace"
 	"routerctl/plan"
 	"routerctl/schema"
 	"routerctl/validate"
@@ -39,7 +40,7 @@ func validateCase(t *testing.T, path string, more ...string) (input, flags, outp
 		args[i] = jobJar(t)
 	}
 	a.run(t.Context(), args)
-	return input, flags, strings.ReplaceAll(out.String(), stdinName, "plan"+filepath.Ext(path))
+	return input, flags, strings.ReplaceAll(out.String(), workspace.StdinName, "plan"+filepath.Ext(path))
 }
 
 func casesIn(t *testing.T, folder string) []string {

@@ -4,7 +4,6 @@
 package config
 
 import (
-	"os"
 	"path/filepath"
 	"time"
 
@@ -13,7 +12,7 @@ import (
 	"routerctl/simulate/fake"
 )
 
-// FileName is the name that Find looks for.
+// FileName is the name under which the file is looked for.
 const FileName = "routerctl.yaml"
 
 // Config is the content of routerctl.yaml. The zero value is no file.
@@ -80,37 +79,11 @@ type Endpoint struct {
 	Params map[string]any `yaml:"params"`
 }
 
-// Find loads the nearest routerctl.yaml in the working folder or above it.
-func Find() (*Config, error) {
-	dir, err := os.Getwd()
-	if err != nil {
+// Parse reads a configuration file.
+func Parse(source plan.Source) (*Config, error) {
+	config := &Config{Path: source.Name}
+	if _, err := ParseDocument(source, "config", config); err != nil {
 		return nil, err
-	}
-	for up := "."; ; up = filepath.Join(up, "..") {
-		if _, err := os.Stat(filepath.Join(dir, FileName)); err == nil {
-			return Load(filepath.Join(up, FileName))
-		}
-		if filepath.Dir(dir) == dir {
-			return &Config{}, nil
-		}
-		dir = filepath.Dir(dir)
-	}
-}
-
-// Load reads a configuration file.
-func Load(path string) (*Config, error) {
-	config := &Config{Path: path}
-	document, err := ReadDocument(path, "config", config)
-	if err != nil {
-		return nil, err
-	}
-	if config.Flink != "" {
-		// YAML has many spellings of the number 0.4.
-		profile, err := plan.ProfileNamed(document.Get("flink").Text)
-		if err != nil {
-			return nil, err
-		}
-		config.Flink = profile.Name
 	}
 	return config, nil
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 
 	"gopkg.in/yaml.v3"
 
@@ -12,19 +11,10 @@ import (
 	"routerctl/schema"
 )
 
-// ReadDocument reads one of routerctl's own YAML files into a value, after
+// ParseDocument reads one of routerctl's own YAML files into a value, after
 // checking it against the named schema. It returns the document for its positions.
-func ReadDocument(path, schemaName string, into any) (*plan.Node, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	source, err := plan.ReadSource(path, file)
-	if err != nil {
-		return nil, err
-	}
-	document, err := plan.ParseNode(path, source.Data)
+func ParseDocument(source plan.Source, schemaName string, into any) (*plan.Node, error) {
+	document, err := plan.ParseNode(source.Name, source.Data)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +32,7 @@ func ReadDocument(path, schemaName string, into any) (*plan.Node, error) {
 	}
 	// The library keeps a text such as "no" or "1.10" as written, which the document has typed.
 	if err := yaml.Unmarshal(data, into); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", source.Name, err)
 	}
 	return document, nil
 }

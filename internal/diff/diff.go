@@ -127,8 +127,8 @@ func JobOptions(jobs ...*plan.Job) (options []map[string]string) {
 	return options
 }
 
-// session is what the comparisons of one pair of jobs share.
-type session struct {
+// common is what the comparisons of one pair of jobs share.
+type common struct {
 	Options
 	// credentials hides those of both sides.
 	credentials func() *strings.Replacer
@@ -138,8 +138,8 @@ type session struct {
 
 func compareAll(old, new *plan.Job, pairs []routerPair, options Options) []*Router {
 	options.Profile = cmp.Or(options.Profile, plan.ProfileFor(append(JobOptions(old, new), options.Settings)...))
-	options.JDK = cmp.Or(options.JDK, 17)
-	s := &session{Options: options, proofs: map[[2]*plan.Resource]Proof{}}
+	options.JDK = cmp.Or(options.JDK, plan.DefaultJDK)
+	s := &common{Options: options, proofs: map[[2]*plan.Resource]Proof{}}
 	s.credentials = sync.OnceValue(func() *strings.Replacer {
 		var documents []*plan.Node
 		for _, file := range slices.Concat(old.Files, new.Files) {
@@ -149,7 +149,7 @@ func compareAll(old, new *plan.Job, pairs []routerPair, options Options) []*Rout
 	})
 	routers := make([]*Router, len(pairs))
 	for i, pair := range pairs {
-		c := &comparison{session: s, old: pair.old, new: pair.new, compared: map[string]bool{}}
+		c := &comparison{common: s, old: pair.old, new: pair.new, compared: map[string]bool{}}
 		proof := c.run()
 		routers[i] = &Router{Old: pair.old, New: pair.new, Changes: c.changes, Proof: proof, Runs: c.bothRun, Notes: c.notes}
 	}

@@ -6,18 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"routerctl/internal/workspace"
 	"routerctl/plan"
 )
 
-// Version is a job at one point of a repository's history.
-type Version struct {
-	// Paths are the repository's names for Job.Files, where it comes from one.
-	Paths []string
-	Job   *plan.Job
-}
-
 // Versions is a job before and after. A side where it does not exist has no Paths, and an empty Job.
-type Versions struct{ Old, New Version }
+type Versions struct{ Old, New workspace.Version }
 
 // Status is Added, Removed, Renamed or Changed.
 func (v Versions) Status() Kind {
@@ -32,12 +26,31 @@ func (v Versions) Status() Kind {
 	return Changed
 }
 
+// Since pairs the jobs of a history whose files differ or, with all, every job.
+func Since(history *workspace.History, all bool) ([]Versions, error) {
+	sides, err := history.Sides(all)
+	if err != nil {
+		return nil, err
+	}
+	elsewhere := map[*plan.Job]bool{}
+	for _, version := range sides.Elsewhere {
+		elsewhere[version.Job] = true
+	}
+	pairs := PairVersions(append(sides.Old, sides.Elsewhere...), sides.New)
+	return slices.DeleteFunc(pairs, func(pair Versions) bool {
+		removedElsewhere := pair.Status() == Removed && elsewhere[pair.Old.Job]
+		// Such a job has an edited file only beside its plans.
+		unedited := slices.Equal(pair.Old.Paths, pair.New.Paths) && !slices.ContainsFunc(pair.New.Paths, history.IsEdited)
+		return removedElsewhere || unedited && !all
+	}), nil
+}
+
 // PairVersions finds what became of each old job: the job with the same files,
 // else with some of them, else one that is much like it under another name.
-func PairVersions(olds, news []Version) []Versions {
+func PairVersions(olds, news []workspace.Version) []Versions {
 	pairs := make([]Versions, len(news))
 	for i, version := range news {
-		pairs[i] = Versions{Version{Job: &plan.Job{}}, version}
+		pairs[i] = Versions{workspace.Version{Job: &plan.Job{}}, version}
 	}
 	taken := make([]bool, len(olds))
 	// match pairs the jobs that are still free and at all alike, the likeliest first.
@@ -82,7 +95,7 @@ func PairVersions(olds, news []Version) []Versions {
 	})
 	for i, version := range olds {
 		if !taken[i] {
-			pairs = append(pairs, Versions{version, Version{Job: &plan.Job{}}})
+			pairs = append(pairs, Versions{Old: version, New: workspace.Version{Job: &plan.Job{}}})
 		}
 	}
 	return pairs
@@ -90,7 +103,7 @@ func PairVersions(olds, news []Version) []Versions {
 
 type traits struct{ paths, stems, agents, lines map[string]bool }
 
-func traitsOf(versions []Version) []traits {
+func traitsOf(versions []workspace.Version) []traits {
 	all := make([]traits, len(versions))
 	for i, version := range versions {
 		t := traits{map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}

@@ -6,15 +6,16 @@ import (
 	"strings"
 	"testing"
 
+	"routerctl/internal/workspace"
 	"routerctl/plan"
 )
 
 func TestPairVersions(t *testing.T) {
 	// A job is written "paths=text", with a comma between paths and a semicolon for a line break.
-	versions := func(jobs []string) (all []Version) {
+	versions := func(jobs []string) (all []workspace.Version) {
 		for _, written := range jobs {
 			paths, text, _ := strings.Cut(written, "=")
-			all = append(all, Version{strings.Split(paths, ","), plan.Parse(plan.Source{Data: []byte(strings.ReplaceAll(text, ";", "\n"))})})
+			all = append(all, workspace.Version{Paths: strings.Split(paths, ","), Job: plan.Parse(plan.Source{Data: []byte(strings.ReplaceAll(text, ";", "\n"))})})
 		}
 		return all
 	}

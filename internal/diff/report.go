@@ -25,23 +25,13 @@ type Plan struct {
 	// Old and New name the files of each side. One is empty for a plan that was added or removed.
 	Old, New []string
 	// Status is Added, Removed, Renamed or Changed, and speaks of the files, not their meaning.
-	Status  Kind
-	Profile plan.Profile
+	Status   Kind
+	Versions Versions
+	// Profile is the new side's, and the old side's too unless that is valid only in OldProfile.
+	Profile, OldProfile plan.Profile
 	// OldErrors and NewErrors are what Flink would refuse. With NewErrors nothing is compared.
 	OldErrors, NewErrors []validate.Diagnostic
 	Routers              []*Router
-}
-
-// NewPlan starts the comparison of two versions.
-func NewPlan(versions Versions) *Plan {
-	names := func(job *plan.Job) []string {
-		names := make([]string, len(job.Files))
-		for i, file := range job.Files {
-			names[i] = file.Name
-		}
-		return names
-	}
-	return &Plan{Old: names(versions.Old.Job), New: names(versions.New.Job), Status: versions.Status()}
 }
 
 // Traffic is recorded requests, routed by both sides.
@@ -82,7 +72,7 @@ func (r *Report) Flink() string {
 // them, since what is unknown counts as changed. With spareUntouched a router that
 // did not change passes, or a judge without verdicts would fail every review.
 func (r *Report) Gate(gates summary.Gates, spareUntouched bool) {
-	spareUntouched = spareUntouched && r.requests() > 0
+	spareUntouched = spareUntouched && r.Requests() > 0
 	for _, router := range r.Routers() {
 		var reasons []string
 		switch {
@@ -100,7 +90,8 @@ func (r *Report) Gate(gates summary.Gates, spareUntouched bool) {
 	}
 }
 
-func (r *Report) requests() (n int) {
+// Requests counts the requests that were replayed, once for each router.
+func (r *Report) Requests() (n int) {
 	for _, router := range r.Routers() {
 		if router.Traffic != nil {
 			n += router.Traffic.Requests

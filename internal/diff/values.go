@@ -22,7 +22,7 @@ func (p place) in(key string) place { return place{p.path + "." + key, p.label +
 
 // comparison collects the changes of one router.
 type comparison struct {
-	*session
+	*common
 	old, new *plan.Router
 	changes  []Change
 	notes    []string

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/go-json-experiment/json"
@@ -121,7 +122,7 @@ func (s *Stream) ReplyDiff(d *runfile.Decision) {
 // ProgressBar shows a replay's progress on the line that the cursor is on.
 type ProgressBar struct {
 	Terminal Terminal
-	drawn    bool
+	drawn    atomic.Bool
 }
 
 // Draw replaces the bar. It stays short of the last column, from which the cursor would wrap.
@@ -132,13 +133,13 @@ func (b *ProgressBar) Draw(progress replay.Progress) {
 		done := int(steps * min(progress.Read, progress.Total) / progress.Total)
 		text = fmt.Sprintf("%-24s %6s  %s", barOf(done, steps), shareOf(done, steps), text)
 	}
-	b.drawn = true
+	b.drawn.Store(true)
 	fmt.Fprint(b.Terminal, eraseLine+ansi.Truncate(text, b.Terminal.Width-1, ""))
 }
 
 // Erase removes the bar, if there is one.
 func (b *ProgressBar) Erase() {
-	if b.drawn {
+	if b.drawn.Swap(false) {
 		fmt.Fprint(b.Terminal, eraseLine)
 	}
 }

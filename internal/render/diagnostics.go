@@ -8,32 +8,17 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"routerctl/internal/check"
 	"routerctl/validate"
 )
 
-// Validation is the result of validate, which every format renders.
-type Validation struct {
-	// Flink names the profile, or all of them where plans took different ones.
-	Flink       string
-	Files       []string
-	Routers     int
-	Diagnostics []validate.Diagnostic
-	// Strict makes warnings fail the run.
-	Strict bool
-}
-
-// Fails reports whether a finding fails the run.
-func (v Validation) Fails(diagnostic validate.Diagnostic) bool {
-	return diagnostic.Severity == validate.Error || v.Strict && diagnostic.Severity == validate.Warning
-}
-
 // ValidationText writes each finding with its source line, then a summary.
-func ValidationText(t Terminal, v Validation) {
+func ValidationText(t Terminal, v check.Report) {
 	Diagnostics(t, v.Diagnostics)
 	validationSummary(t, v)
 }
 
-func validationSummary(t Terminal, v Validation) {
+func validationSummary(t Terminal, v check.Report) {
 	counts := map[validate.Severity]int{}
 	for _, diagnostic := range v.Diagnostics {
 		counts[diagnostic.Severity]++
@@ -93,7 +78,7 @@ func severityStyle(severity validate.Severity) lipgloss.Style {
 }
 
 // ValidationJSON writes the document that schema "validate" describes.
-func ValidationJSON(w io.Writer, v Validation) error {
+func ValidationJSON(w io.Writer, v check.Report) error {
 	type place struct {
 		File   string `json:"file"`
 		Line   int    `json:"line"`

@@ -8,12 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"routerctl/internal/check"
 	"routerctl/plan"
 	"routerctl/validate"
 )
 
 // ValidationGitHub writes a workflow command for each finding, then a summary.
-func ValidationGitHub(t Terminal, v Validation) {
+func ValidationGitHub(t Terminal, v check.Report) {
 	data := strings.NewReplacer("%", "%25", "\n", "%0A", "##[", `#\x23[`)
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C", "##[", `#\x23[`)
 	for _, d := range v.Diagnostics {
@@ -37,7 +38,7 @@ func fullMessage(d validate.Diagnostic) string {
 }
 
 // ValidationSARIF writes a SARIF 2.1.0 log.
-func ValidationSARIF(w io.Writer, v Validation) error {
+func ValidationSARIF(w io.Writer, v check.Report) error {
 	type object = map[string]any
 	location := func(pos plan.Pos, length int) object {
 		region := object{"startLine": pos.Line, "startColumn": pos.Column, "endColumn": pos.Column + length}
@@ -94,7 +95,7 @@ func fileURI(path string) string {
 
 // ValidationJUnit writes a test suite for each file, with a case for each
 // finding. A finding that does not fail the run is a passed case with output.
-func ValidationJUnit(w io.Writer, v Validation) error {
+func ValidationJUnit(w io.Writer, v check.Report) error {
 	var suites []junitSuite
 	byFile := map[string][]validate.Diagnostic{}
 	for _, d := range v.Diagnostics {

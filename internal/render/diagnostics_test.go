@@ -7,20 +7,21 @@ import (
 	"strings"
 	"testing"
 
+	"routerctl/internal/check"
 	"routerctl/plan"
 	"routerctl/validate"
 )
 
 // awkwardValidation has one error and one warning, in a file whose name and text are special in every medium.
-func awkwardValidation() Validation {
+func awkwardValidation() check.Report {
 	const name = "a,b: 100%\n::error::x.yaml"
 	text := "candidates: [a, \"\\e[2J\\n::error::x\"]\ndefault_model: '##[error]\u202e<b>[link](x) {0} %0A'\nstrategy_type: rule_based\ncache: true"
 	job := plan.Parse(plan.Source{Name: name, Data: []byte(text)})
-	return Validation{Flink: "2026-12", Files: []string{name, "sound.yaml"}, Routers: 1, Diagnostics: validate.Job(job, validate.Options{})}
+	return check.Report{Flink: "2026-12", Files: []string{name, "sound.yaml"}, Routers: 1, Diagnostics: validate.Job(job, validate.Options{})}
 }
 
 func TestValidationTextStaysText(t *testing.T) {
-	for format, write := range map[string]func(Terminal, Validation){"text": ValidationText, "github": ValidationGitHub} {
+	for format, write := range map[string]func(Terminal, check.Report){"text": ValidationText, "github": ValidationGitHub} {
 		var out bytes.Buffer
 		write(Terminal{Writer: &out}, awkwardValidation())
 		var commands []string

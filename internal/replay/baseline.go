@@ -2,7 +2,6 @@ package replay
 
 import (
 	"cmp"
-	"context"
 	"regexp"
 	"strings"
 	"sync"
@@ -12,56 +11,62 @@ import (
 	"routerctl/simulate"
 )
 
-// baseline returns what to compare a decision with, or one without a Kind. What
-// the user asked for comes before what the transcript happens to hold.
-func (r *routing) baseline(ctx context.Context, request *simulate.Request, target string, d *runfile.Decision, stored *storedDecision) (runfile.Baseline, error) {
-	switch {
-	case r.options.Against != nil:
-		return r.planBaseline(ctx, request)
-	case stored != nil:
-		return stored.baseline, nil
-	case d.Label != "":
-		return runfile.Baseline{Kind: runfile.LabelBaseline, SelectedModel: runfile.Optional(d.Label), FinalModel: runfile.Optional(d.Label)}, nil
-	}
-	baseline := r.recordedBaseline(request.Recorded, target)
-	if baseline.SelectedModel == "" {
-		return runfile.Baseline{}, nil
-	}
-	baseline.Kind, baseline.Cost = runfile.RecordedBaseline, r.meter.recordedCost(&baseline, request.Recorded, d)
-	return baseline, nil
-}
-
-func (r *routing) planBaseline(ctx context.Context, request *simulate.Request) (runfile.Baseline, error) {
-	result, err := r.options.Against.Simulator.Route(ctx, *request)
+// planBaseline makes another side's decision a baseline.
+func planBaseline(old *runfile.Decision) runfile.Baseline {
 	baseline := runfile.Baseline{
-		Kind: runfile.PlanBaseline, SelectedModel: runfile.Optional(result.SelectedModel), FinalModel: runfile.Optional(result.FinalModel),
-		Status: result.Status, InitialSource: string(result.InitialSource), Reason: cmp.Or(result.Reason, result.StatusReason),
-		UsedLog: result.Basis == simulate.BasisRecorded,
+		Kind:          runfile.PlanBaseline,
+		SelectedModel: old.SelectedModel,
+		FinalModel:    old.FinalModel,
+		Status:        old.Status,
+		InitialSource: string(old.InitialSource),
+		Reason:        string(cmp.Or(old.Reason, old.StatusReason)),
+		UsedLog:       old.Basis == simulate.BasisRecorded,
 	}
-	var scratch [4]runfile.Call
-	calls := r.oldMeter.appendCalls(scratch[:0], result.Steps)
-	if result.Status != simulate.StatusUnknown {
-		baseline.Cost = runfile.TotalCost(calls)
+	if old.Status != simulate.StatusUnknown {
+		baseline.Cost = runfile.TotalCost(old.Calls)
 	}
-	for i := range calls {
-		if calls[i].Via == runfile.ViaLive {
+	for i := range old.Calls {
+		if old.Calls[i].Via == runfile.ViaLive {
 			baseline.LiveCalls++
 		}
 	}
-	return baseline, err
+	return baseline
 }
 
-func (r *routing) recordedBaseline(recorded *simulate.Recording, target string) runfile.Baseline {
+// ownBaseline returns what to compare a decision with where no other side is, or a baseline
+// without a Kind. What the user asked for comes before what the transcript happens to hold.
+func (l *lane) ownBaseline(request *simulate.Request, target string, d *runfile.Decision) runfile.Baseline {
+	if stored := l.Restore.find(d); stored != nil {
+		return stored.baseline
+	}
+	if label := runfile.Optional(d.Label); label != "" {
+		return runfile.Baseline{Kind: runfile.LabelBaseline, SelectedModel: label, FinalModel: label}
+	}
+	baseline := l.recordedBaseline(request.Recorded, target)
+	if baseline.SelectedModel == "" {
+		return runfile.Baseline{}
+	}
+	baseline.Kind = runfile.RecordedBaseline
+	baseline.Cost = l.meter.recordedCost(&baseline, request.Recorded, d)
+	return baseline
+}
+
+func (l *lane) recordedBaseline(recorded *simulate.Recording, target string) runfile.Baseline {
 	switch {
 	case recorded != nil && len(recorded.Events) > 0:
 		event := &recorded.Events[0]
-		return runfile.Baseline{SelectedModel: runfile.Optional(event.SelectedModel), FinalModel: runfile.Optional(recorded.FinalModel), InitialSource: string(event.Source), Reason: event.Reason}
-	case target != "" && r.options.Router.Agent.Resource(plan.ChatModel, target) != nil, r.options.Router.HasCandidate(target):
+		return runfile.Baseline{
+			SelectedModel: runfile.Optional(event.SelectedModel),
+			FinalModel:    runfile.Optional(recorded.FinalModel),
+			InitialSource: string(event.Source),
+			Reason:        event.Reason,
+		}
+	case target != "" && l.Router.Agent.Resource(plan.ChatModel, target) != nil, l.Router.HasCandidate(target):
 		return runfile.Baseline{SelectedModel: runfile.Optional(target), FinalModel: runfile.Optional(target)}
 	case recorded == nil:
 		return runfile.Baseline{}
 	}
-	model := runfile.Optional(cmp.Or(r.candidateFor(recorded.RequestedModel), r.candidateFor(recorded.ProviderModel)))
+	model := runfile.Optional(cmp.Or(l.candidateFor(recorded.RequestedModel), l.candidateFor(recorded.ProviderModel)))
 	return runfile.Baseline{SelectedModel: model, FinalModel: model}
 }
 
@@ -82,16 +87,16 @@ var snapshotDate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 
 // candidateFor returns the one candidate that a provider's model id stands for,
 // or "". Gateways put a provider before the id, and replies a date after it.
-func (r *routing) candidateFor(id string) string {
+func (l *lane) candidateFor(id string) string {
 	if id == "" {
 		return ""
 	}
-	candidates := r.providerIDs[id]
+	candidates := l.providerIDs[id]
 	if _, bare, prefixed := strings.Cut(id, "/"); candidates == nil && prefixed {
-		id, candidates = bare, r.providerIDs[bare]
+		id, candidates = bare, l.providerIDs[bare]
 	}
 	if candidates == nil && strings.Contains(id, "-20") {
-		candidates = r.providerIDs[snapshotDate().ReplaceAllString(id, "")]
+		candidates = l.providerIDs[snapshotDate().ReplaceAllString(id, "")]
 	}
 	if len(candidates) != 1 {
 		return ""
@@ -101,9 +106,15 @@ func (r *routing) candidateFor(id string) string {
 
 var changed, unchanged = true, false
 
-// compareWith sets the baseline, and whether the selected model differs from it, if both are known.
-func compareWith(d *runfile.Decision, baseline *runfile.Baseline) {
-	d.Baseline = baseline
+// compareWith gives the latest decision a baseline, unless that has no Kind. It
+// notes whether the selected models differ, if both are known.
+func (p *sidePart) compareWith(baseline runfile.Baseline) {
+	if baseline.Kind == "" {
+		return
+	}
+	p.baselines = append(p.baselines, baseline)
+	d := p.latest()
+	d.Baseline = &p.baselines[len(p.baselines)-1]
 	switch {
 	case d.Status == simulate.StatusUnknown || baseline.Status == simulate.StatusUnknown:
 	case d.SelectedModel == baseline.SelectedModel:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"routerctl/internal/price"
 	"routerctl/internal/runfile"
 	"routerctl/internal/summary"
 	"routerctl/simulate"
@@ -53,23 +54,23 @@ type Shown struct {
 	Text string `json:"text"`
 }
 
-// Explain routes one request with the Side, Flink, Prices and Caveats of options.
-func Explain(ctx context.Context, options Options, request simulate.Request) (*Explanation, error) {
+// Explain routes one request. Prices may be nil.
+func Explain(ctx context.Context, side *Side, prices *price.Table, request simulate.Request) (*Explanation, error) {
 	request.Target = ""
-	result, trace, err := options.Simulator.Explain(ctx, request)
+	result, trace, err := side.Simulator.Explain(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	e := &Explanation{
-		FormatVersion: runfile.FormatVersion, Flink: options.Flink, Router: options.Router.Path(), Subject: trace.Subject,
-		DurableIDs: result.DurableIDs(), Caveats: options.Caveats, Dropped: shown(trace.Dropped),
+		FormatVersion: runfile.FormatVersion, Flink: side.Flink, Router: side.Router.Path(), Subject: trace.Subject,
+		DurableIDs: result.DurableIDs(), Caveats: side.Caveats, Dropped: shown(trace.Dropped),
 	}
 	describe(&e.Outcome, &result)
-	e.Abstention = summary.SilentAbstention(options.Router.Strategy.Type, len(options.Router.Strategy.Rules))
-	if len(options.Router.Strategy.Rules) > 0 && trace.Subject == "" {
+	e.Abstention = summary.SilentAbstention(side.Router.Strategy.Type, len(side.Router.Strategy.Rules))
+	if len(side.Router.Strategy.Rules) > 0 && trace.Subject == "" {
 		e.Abstention = summary.NoUserText + ", so no rule was tried"
 	}
-	e.Calls = newMeter(options.Router, &options).appendCalls(nil, result.Steps)
+	e.Calls = newMeter(side.Router, &Options{Prices: prices}).appendCalls(nil, result.Steps)
 	for _, rule := range trace.Rules {
 		tried := RuleTried{Rule: runfile.Rule{Model: rule.Model, Pattern: rule.Pattern}, Outcome: RuleMisses, Start: rule.Start, End: rule.End}
 		switch {

@@ -37,13 +37,13 @@ func newGrader(options *Options) *grader {
 		g.labelModels[strings.ToLower(label)] = options.LabelModels[label]
 	}
 	maps.Copy(g.labelModels, options.LabelModels)
-	for _, name := range options.Router.CandidateNames() {
+	for _, name := range options.Sides[0].Router.CandidateNames() {
 		if _, ok := options.ScoreFields[name]; ok {
 			g.scored = append(g.scored, name)
 		}
 	}
 	// The weak model is the one that requests get by default, however well it does.
-	if len(g.scored) == 2 && g.scored[1] == options.Router.Default() {
+	if len(g.scored) == 2 && g.scored[1] == options.Sides[0].Router.Default() {
 		slices.Reverse(g.scored)
 	}
 	for _, name := range g.scored {
@@ -80,8 +80,8 @@ func (g *grader) read(record *transcript.Record) (read grades, err error) {
 // modelFor returns the model that a label stands for. One that names none stays as it is, and is always wrong.
 func (g *grader) modelFor(label string) string {
 	label = cmp.Or(g.labelModels[label], g.labelModels[strings.ToLower(label)], label)
-	if !g.options.Router.HasCandidate(label) {
-		for _, candidate := range g.options.Router.Candidates {
+	if !g.options.Sides[0].Router.HasCandidate(label) {
+		for _, candidate := range g.options.Sides[0].Router.Candidates {
 			if strings.EqualFold(candidate.Name, label) {
 				return candidate.Name
 			}
@@ -117,11 +117,11 @@ func parseScore(text string) (float64, error) {
 
 // setNeed notes how much the strategy thinks that a request needs the strong one
 // of two scored models. A decision model's score is for whichever it chose.
-func (g *grader) setNeed(d *runfile.Decision) {
+func (g *grader) setNeed(router *plan.Router, d *runfile.Decision) {
 	if len(d.Scores) != 2 {
 		return
 	}
-	if g.options.Router.Strategy.Type != plan.DecisionRouting {
+	if router.Strategy.Type != plan.DecisionRouting {
 		d.Need = d.Score
 		return
 	}

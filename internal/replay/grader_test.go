@@ -14,4 +14,3 @@ func TestParseScore(t *testing.T) {
 		}
 	}
 }
-

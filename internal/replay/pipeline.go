@@ -12,19 +12,28 @@ import (
 
 // part is the outcome of a few records that follow one another.
 type part struct {
-	batch     batch
+	batch batch
+	// sides has one entry for each of Options.Sides.
+	sides []sidePart
+	tally runfile.Tally
+	err   error
+	done  chan struct{}
+}
+
+// sidePart is one side's decisions. The other fields back their slices and
+// pointers, so that a part's memory can be used again.
+type sidePart struct {
 	decisions []runfile.Decision
-	tally     runfile.Tally
-	// calls, always and baselines back the decisions' slices and pointers, so that a part's memory can be used again.
 	calls     []runfile.Call
 	always    []runfile.ModelCost
 	baselines []runfile.Baseline
-	err       error
-	done      chan struct{}
 }
 
 func (p *part) reset() {
-	*p = part{decisions: p.decisions[:0], calls: p.calls[:0], always: p.always[:0], baselines: p.baselines[:0], done: make(chan struct{})}
+	for i, side := range p.sides {
+		p.sides[i] = sidePart{side.decisions[:0], side.calls[:0], side.always[:0], side.baselines[:0]}
+	}
+	*p = part{sides: p.sides, done: make(chan struct{})}
 }
 
 const (

@@ -1,9 +1,10 @@
-// Package replay routes a stream of recorded requests on all cores, in input
-// order and in constant memory, and sums up what happened.
+// Package replay routes a stream of recorded requests through a list of routers,
+// on all cores, in input order and in constant memory.
 package replay
 
 import (
 	"context"
+	"slices"
 
 	"routerctl/internal/price"
 	"routerctl/internal/runfile"
@@ -17,18 +18,21 @@ import (
 type Side struct {
 	Router    *plan.Router
 	Simulator *simulate.Simulator
+	Flink     string
+	JDK       int
+	Caveats   []string
+	// Against, if set, is the side of the same replay whose decisions are this one's baseline.
+	Against *Side
+	// Restore, if set, holds the decisions that stand instead of the strategy's.
+	Restore *StoredRun
+	// Sticky, if set, keeps each conversation on its first model. It needs Jobs to be 1.
+	Sticky *Sticky
 }
 
 // Options says what to replay, and what to find out.
 type Options struct {
-	Side
-	// Against, if set, routes every request too, as its baseline.
-	Against *Side
-	// Restore, if set, holds the decisions that stand instead of the strategy's.
-	Restore *StoredRun
-	Flink   string
-	JDK     int
-	Caveats []string
+	// Sides each route every request.
+	Sides []*Side
 	// Settings is whatever else must agree between the shards of one run.
 	Settings any
 
@@ -51,14 +55,11 @@ type Options struct {
 	// ScoreFields holds, by model, the field that says how well it did.
 	ScoreFields map[string]string
 	WantedShare *float64
-	// StickySize, if positive, is the size of a per-conversation cache of decisions. It needs Jobs to be 1.
-	StickySize int
-	// Uncached, if set, is the router once more, to show what it does without the cache. An executor that keeps state needs it.
-	Uncached *Side
 	// Events and Replies fill those fields of each Decision.
 	Events, Replies bool
 
-	// Each, if set, is called for every decision in input order. It must not keep the Decision.
+	// Each, if set, is called for every decision of the first side, in input order.
+	// It must not keep the Decision.
 	Each func(*runfile.Decision) error
 	// Progress, if set, is called a few times a second once a run has taken one.
 	Progress func(Progress)
@@ -70,41 +71,86 @@ type Progress struct {
 	Read, Total int64
 }
 
-// Replay routes every request. When ctx ends first, it returns the context's
-// error with a summary that is marked partial.
-func Replay(ctx context.Context, options Options) (*summary.Summary, error) {
+// Replay routes every request, and returns a summary for each side. When ctx
+// ends first, it returns the context's error with summaries that are marked partial.
+func Replay(ctx context.Context, options Options) ([]*summary.Summary, error) {
 	r := newRouting(&options)
 	source, err := openSource(&options)
 	if err != nil {
 		return nil, err
 	}
-	// An executor may hold on to a request's text. Everything else copies what it keeps.
-	keepsText := options.Router.Strategy.Type == plan.Custom || options.Against != nil && options.Against.Router.Strategy.Type == plan.Custom
-	sums := summary.NewSums()
-	run := runfile.Run{Type: "run", FormatVersion: runfile.FormatVersion, Setup: r.setup(), Shard: max(1, options.Reading.Shard), Shards: max(1, options.Reading.Shards)}
-	err = inOrder(ctx, source, options.Jobs, r.routeAll, func(done *part) error {
-		run.Add(&done.tally)
-		for i := range done.decisions {
-			d := &done.decisions[i]
-			if sums.Add(d); options.Each != nil {
-				d.Text = runfile.Preview(d.Text)
-				if err := options.Each(d); err != nil {
-					return err
-				}
-			}
-		}
-		if !keepsText {
-			done.batch.Release()
-		}
-		return nil
-	}, func() {
+	c := newCollector(&options)
+	tick := func() {
 		if options.Progress != nil {
 			read, total := source.progress()
-			options.Progress(Progress{run.Requests, read, total})
+			options.Progress(Progress{c.tally.Requests, read, total})
 		}
-	})
-	if run.Partial = ctx.Err() != nil; err != nil && !run.Partial {
+	}
+	err = inOrder(ctx, source, options.Jobs, r.routeAll, c.collect, tick)
+	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
-	return sums.Summary(run), ctx.Err()
+	summaries := make([]*summary.Summary, len(r.lanes))
+	for i, lane := range r.lanes {
+		summaries[i] = c.sums[i].Summary(runfile.Run{
+			Type:          "run",
+			FormatVersion: runfile.FormatVersion,
+			Setup:         lane.setup(),
+			Shard:         max(1, options.Reading.Shard),
+			Shards:        max(1, options.Reading.Shards),
+			Partial:       ctx.Err() != nil,
+			Tally:         c.tally,
+		})
+	}
+	return summaries, ctx.Err()
+}
+
+// collector folds the parts into sums, in input order.
+type collector struct {
+	each  func(*runfile.Decision) error
+	tally runfile.Tally
+	sums  []*summary.Sums
+	// keepsText: an executor may hold on to a request's text. Everything else copies what it keeps.
+	keepsText bool
+}
+
+func newCollector(options *Options) *collector {
+	isCustom := func(side *Side) bool { return side.Router.Strategy.Type == plan.Custom }
+	c := &collector{each: options.Each, keepsText: slices.ContainsFunc(options.Sides, isCustom)}
+	for range options.Sides {
+		c.sums = append(c.sums, summary.NewSums())
+	}
+	return c
+}
+
+func (c *collector) collect(done *part) error {
+	c.tally.Add(&done.tally)
+	for side, sums := range c.sums {
+		decisions := done.sides[side].decisions
+		for i := range decisions {
+			sums.Add(&decisions[i])
+		}
+	}
+	if err := c.hand(done.sides[0].decisions); err != nil {
+		return err
+	}
+	if !c.keepsText {
+		done.batch.Release()
+	}
+	return nil
+}
+
+// hand gives decisions to the caller, with as much of each text as a run file keeps.
+func (c *collector) hand(decisions []runfile.Decision) error {
+	if c.each == nil {
+		return nil
+	}
+	for i := range decisions {
+		d := &decisions[i]
+		d.Text = runfile.Preview(d.Text)
+		if err := c.each(d); err != nil {
+			return err
+		}
+	}
+	return nil
 }

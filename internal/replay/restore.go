@@ -132,7 +132,7 @@ func (s *StoredRun) records(reading transcript.Options) (records []transcript.Re
 	var previous runfile.Place
 	for _, decision := range s.decisions {
 		record := decision.record
-		place := runfile.Place{Input: record.Input, Ordinal: record.Ordinal}
+		place := placeOf(&record)
 		record.OpensConversation, previous = place != previous, place
 		if reading.Shards < 2 || record.Ordinal%reading.Shards == reading.Shard%reading.Shards {
 			records = append(records, record)

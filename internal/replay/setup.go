@@ -12,25 +12,43 @@ import (
 	"routerctl/simulate"
 )
 
-func (r *routing) setup() runfile.Setup {
-	o := r.options
+func (l *lane) setup() runfile.Setup {
 	setup := runfile.Setup{
-		Flink: o.Flink, JDK: o.JDK, Router: o.Router.Path(), PlanHash: planHash(o.Router),
-		Strategy: o.Router.Strategy.Type, Candidates: o.Router.CandidateNames(), Default: o.Router.Default(), Rules: Rules(o.Router),
-		Priced: map[string]bool{}, HasPrices: o.Prices != nil, WantedShare: o.WantedShare, StickySize: o.StickySize, Caveats: o.Caveats,
+		Flink:        l.Flink,
+		JDK:          l.JDK,
+		Router:       l.Router.Path(),
+		PlanHash:     planHash(l.Router),
+		SettingsHash: l.settingsHash(),
+		Strategy:     l.Router.Strategy.Type,
+		Candidates:   l.Router.CandidateNames(),
+		Default:      l.Router.Default(),
+		Rules:        Rules(l.Router),
+		Priced:       map[string]bool{},
+		HasPrices:    l.options.Prices != nil,
+		WantedShare:  l.options.WantedShare,
+		Caveats:      l.Caveats,
 	}
+	if l.Sticky != nil {
+		setup.StickySize = l.Sticky.Size
+	}
+	for model, rate := range l.meter.rates {
+		setup.Priced[model] = rate != nil
+	}
+	return setup
+}
+
+func (l *lane) settingsHash() string {
+	o := l.options
 	settings := []any{o.Settings, o.Reading.Format, o.Reading.LastTurn, o.Reading.TextField, o.AllRequests, o.LabelField, o.LabelModels, o.ScoreFields}
-	if o.Against != nil {
-		settings = append(settings, planHash(o.Against.Router))
+	if l.Against != nil {
+		settings = append(settings, planHash(l.Against.Router))
 	}
-	for _, model := range slices.Sorted(maps.Keys(r.meter.rates)) {
-		rate := r.meter.rates[model]
-		if setup.Priced[model] = rate != nil; rate != nil {
+	for _, model := range slices.Sorted(maps.Keys(l.meter.rates)) {
+		if rate := l.meter.rates[model]; rate != nil {
 			settings = append(settings, rate.Cost(simulate.Usage{Input: 1}), rate.Cost(simulate.Usage{Output: 1}))
 		}
 	}
-	setup.SettingsHash = hashOf(settings)
-	return setup
+	return hashOf(settings)
 }
 
 // Models lists the chat and decision models that a router can call, candidates first.

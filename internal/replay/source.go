@@ -28,8 +28,8 @@ type source interface {
 
 func openSource(options *Options) (source, error) {
 	var opened source
-	if len(options.Paths) == 0 && options.Restore != nil {
-		opened = &storedSource{pending: options.Restore.records(options.Reading)}
+	if stored := options.Sides[0].Restore; len(options.Paths) == 0 && stored != nil {
+		opened = &storedSource{pending: stored.records(options.Reading)}
 	} else {
 		reader, err := transcript.Open(options.Paths, options.Reading)
 		if err != nil {

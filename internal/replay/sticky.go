@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -14,10 +15,18 @@ import (
 // that stays silent while this many others speak is taken for a new one.
 const watchedConversations = 100_000
 
-// sticky is the cache that Flink's design proposed and never shipped.
-type sticky struct {
-	cache  *simplelru.LRU[conversation, simulate.Stored]
-	latest *simplelru.LRU[conversation, selections]
+// Sticky is the per-conversation cache of decisions that Flink's design proposed and never shipped.
+type Sticky struct {
+	Size int
+	// Uncached, if set, is the router once more, to show what it does without the cache.
+	// An executor that keeps state needs it.
+	Uncached *simulate.Simulator
+}
+
+type stickyCache struct {
+	uncached *simulate.Simulator
+	cache    *simplelru.LRU[conversation, simulate.Stored]
+	latest   *simplelru.LRU[conversation, selections]
 }
 
 // conversation is a session that a log names, or else one record: ids repeat from file to file.
@@ -28,31 +37,24 @@ type conversation struct {
 
 type selections struct{ with, without string }
 
-func newSticky(size int) *sticky {
+func newStickyCache(sticky *Sticky) *stickyCache {
 	// These fail only for a size below 1.
-	cache, _ := simplelru.NewLRU[conversation, simulate.Stored](size, nil)
-	latest, _ := simplelru.NewLRU[conversation, selections](max(size, watchedConversations), nil)
-	return &sticky{cache, latest}
+	cache, _ := simplelru.NewLRU[conversation, simulate.Stored](sticky.Size, nil)
+	latest, _ := simplelru.NewLRU[conversation, selections](max(sticky.Size, watchedConversations), nil)
+	return &stickyCache{sticky.Uncached, cache, latest}
 }
 
-func (s *sticky) route(ctx context.Context, sim *simulate.Simulator, twin *Side, request *simulate.Request, place runfile.Place) (result simulate.Result, use *runfile.StickyUse, err error) {
+func (s *stickyCache) route(ctx context.Context, sim *simulate.Simulator, request *simulate.Request, place runfile.Place) (simulate.Result, *runfile.StickyUse, error) {
 	key := conversation{record: place}
 	if request.Conversation != "" && request.Conversation != request.ID {
 		key = conversation{session: strings.Clone(request.Conversation)}
 	}
-	stored, hit := s.cache.Get(key)
-	use = &runfile.StickyUse{Hit: hit}
-	if hit {
-		result, err = sim.Restore(ctx, *request, stored)
-	} else if result, err = sim.Route(ctx, *request); result.SelectedModel != "" && result.InitialSource != simulate.FromDefault {
-		s.cache.Add(key, simulate.Stored{Decision: simulate.Decision{Model: result.SelectedModel, Reason: result.Reason, Score: result.Score}})
-	}
+	result, hit, err := s.routeCached(ctx, sim, request, key)
+	use := &runfile.StickyUse{Hit: hit}
 	uncached := result
-	if err == nil && (hit || twin != nil) {
-		if twin != nil {
-			sim = twin.Simulator
-		}
-		if uncached, err = sim.Select(ctx, *request); hit {
+	if err == nil && (hit || s.uncached != nil) {
+		uncached, err = cmp.Or(s.uncached, sim).Select(ctx, *request)
+		if hit {
 			use.CallsSaved = uncached.DecisionSteps
 		}
 		for _, step := range uncached.Steps {
@@ -61,10 +63,27 @@ func (s *sticky) route(ctx context.Context, sim *simulate.Simulator, twin *Side,
 			}
 		}
 	}
+
 	now := selections{result.SelectedModel, uncached.SelectedModel}
 	before, _ := s.latest.Get(key)
 	s.latest.Add(key, now)
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
-	use.Without, use.Switched, use.SwitchedWithout = runfile.Optional(now.without), differ(before.with, now.with), differ(before.without, now.without)
+	use.Without = runfile.Optional(now.without)
+	use.Switched = differ(before.with, now.with)
+	use.SwitchedWithout = differ(before.without, now.without)
 	return result, use, err
+}
+
+// routeCached routes by the conversation's stored decision, or else stores the one that is made.
+func (s *stickyCache) routeCached(ctx context.Context, sim *simulate.Simulator, request *simulate.Request, key conversation) (result simulate.Result, hit bool, err error) {
+	if stored, found := s.cache.Get(key); found {
+		result, err = sim.Restore(ctx, *request, stored)
+		return result, true, err
+	}
+	result, err = sim.Route(ctx, *request)
+	if result.SelectedModel != "" && result.InitialSource != simulate.FromDefault {
+		decision := simulate.Decision{Model: result.SelectedModel, Reason: result.Reason, Score: result.Score}
+		s.cache.Add(key, simulate.Stored{Decision: decision})
+	}
+	return result, false, err
 }

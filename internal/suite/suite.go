@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,7 +21,7 @@ import (
 type Suite struct {
 	Path    string `yaml:"-"`
 	Version int    `yaml:"version"`
-	// Plan is the plan's path, ready to open.
+	// Plan is the plan's path, from the suite's folder.
 	Plan   string `yaml:"plan"`
 	Router string `yaml:"router"`
 	Setup  `yaml:",inline"`
@@ -79,14 +77,14 @@ func IsSuite(path string) bool {
 	return strings.HasSuffix(name, ".test.yaml") || strings.HasSuffix(name, ".test.yml")
 }
 
-// Load reads a suite.
-func Load(path string) (*Suite, error) {
-	s := &Suite{Path: path}
+// Pos is where the suite starts.
+func (s *Suite) Pos() plan.Pos { return s.document.Pos }
+
+// Parse reads a suite.
+func Parse(source plan.Source) (*Suite, error) {
+	s := &Suite{Path: source.Name}
 	var err error
-	if s.document, err = config.ReadDocument(path, "suite", s); err != nil {
-		return nil, err
-	}
-	if s.Plan, err = s.findPlan(); err != nil {
+	if s.document, err = config.ParseDocument(source, "suite", s); err != nil {
 		return nil, err
 	}
 	for i, node := range s.document.Get("cases").Elements() {
@@ -95,23 +93,6 @@ func Load(path string) (*Suite, error) {
 		}
 	}
 	return s, nil
-}
-
-func (s *Suite) findPlan() (string, error) {
-	if filepath.IsAbs(s.Plan) {
-		return s.Plan, nil
-	} else if s.Plan != "" {
-		return filepath.Join(filepath.Dir(s.Path), filepath.FromSlash(s.Plan)), nil
-	}
-	if IsSuite(s.Path) {
-		stem := s.Path[:len(s.Path)-len(".test"+filepath.Ext(s.Path))]
-		for _, extension := range []string{".yaml", ".yml", ".json"} {
-			if _, err := os.Stat(stem + extension); err == nil {
-				return stem + extension, nil
-			}
-		}
-	}
-	return "", &plan.Error{Pos: s.document.Pos, Message: "the suite names no plan, and none lies beside it", Hint: "add plan: PATH"}
 }
 
 var roles = []string{"system", "user", "assistant", "tool"}

@@ -2,6 +2,8 @@ package summary
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -104,4 +106,15 @@ func (s *Summary) SkipCauses() []Cause {
 		skipped = append(skipped, Cause{Cause: cause, Requests: s.SkippedBy[cause]})
 	}
 	return skipped.sorted("")
+}
+
+// NoRequest explains an input that gave nothing to route.
+func (s *Summary) NoRequest() error {
+	if skipped := s.SkipCauses(); len(skipped) > 0 {
+		return fmt.Errorf("no request was read: %d skipped (%s)", skipped[0].Requests, skipped[0].Cause)
+	}
+	if s.Unreadable > 0 {
+		return errors.New("no request was read")
+	}
+	return errors.New("no request was read: the transcripts hold no record with a user's message")
 }

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -72,34 +71,34 @@ func (f *outputFlags) writer(stream *render.Stream) func(*runfile.Decision) erro
 }
 
 // finish writes the summary and gives the command's outcome.
-func (f *outputFlags) finish(a *app, stream *render.Stream, summary *summary.Summary) error {
-	a.reportFaults(summary)
+func (f *outputFlags) finish(a *app, stream *render.Stream, sums *summary.Summary) error {
+	a.reportFaults(sums)
 	// One shard of many may well be empty.
-	if summary.Requests == 0 && summary.Run.Shards == 1 && !summary.Partial {
+	if sums.Requests == 0 && sums.Run.Shards == 1 && !sums.Partial {
 		if f.gates.Any() {
-			return f.gates.check(a, summary)
+			return f.gates.check(a, sums)
 		}
-		return noRequestError(summary)
+		return sums.NoRequest()
 	}
-	if err := f.write(a, stream, summary); err != nil && !errors.Is(err, syscall.EPIPE) {
+	if err := f.write(a, stream, sums); err != nil && !errors.Is(err, syscall.EPIPE) {
 		return err
 	}
-	trouble := summary.Trouble()
+	trouble := sums.Trouble()
 	if trouble != "" && f.format != "text" {
 		a.notice("%s", trouble)
 	}
-	if labels := summary.Labels; labels != nil && len(labels.Strangers) > 0 && f.format != "text" {
+	if labels := sums.Labels; labels != nil && len(labels.Strangers) > 0 && f.format != "text" {
 		a.notice("labels that name no candidate, such as %q, count as wrong; map them under labels in routerctl.yaml", labels.Strangers[0])
 	}
-	if err := f.gates.check(a, summary); err != nil || trouble == "" || !f.strict {
+	if err := f.gates.check(a, sums); err != nil || trouble == "" || !f.strict {
 		return err
 	}
 	return errNo
 }
 
-func (f *outputFlags) write(a *app, stream *render.Stream, summary *summary.Summary) (err error) {
+func (f *outputFlags) write(a *app, stream *render.Stream, sums *summary.Summary) (err error) {
 	if f.format == "jsonl" {
-		err = stream.Line(&summary.Run)
+		err = stream.Line(&sums.Run)
 	}
 	if err := cmp.Or(err, stream.Flush()); err != nil {
 		return err
@@ -110,25 +109,14 @@ func (f *outputFlags) write(a *app, stream *render.Stream, summary *summary.Summ
 			if f.allRows {
 				fmt.Fprintln(out)
 			}
-			render.Summary(out, summary, !f.allRows)
+			render.Summary(out, sums, !f.allRows)
 		case "json":
-			return render.SummaryJSON(out, summary)
+			return render.SummaryJSON(out, sums)
 		case "markdown":
-			return render.SummaryMarkdown(out, summary)
+			return render.SummaryMarkdown(out, sums)
 		case "html":
-			return render.SummaryHTML(out, summary)
+			return render.SummaryHTML(out, sums)
 		}
 		return nil
 	})
-}
-
-// print writes a result to standard output. A closed pipe is no error, so that the exit code still gives the answer.
-func (a *app) print(write func(render.Terminal) error) error {
-	out := a.stdout
-	buffer := bufio.NewWriter(out.Writer)
-	out.Writer = buffer
-	if err := cmp.Or(write(out), buffer.Flush()); !errors.Is(err, syscall.EPIPE) {
-		return err
-	}
-	return nil
 }

@@ -1,0 +1,51 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"routerctl/internal/replay"
+	"routerctl/internal/summary"
+	"routerctl/simulate/transcript"
+)
+
+// trafficFlags are the flags of every command that replays transcripts.
+type trafficFlags struct {
+	reading     transcript.Options
+	turns       string
+	allRequests bool
+}
+
+func (f *trafficFlags) add(command *cobra.Command) {
+	flags := command.Flags()
+	f.turns = "all"
+	choiceFlag(command, flags, &f.turns, "turns", "which user turns of a conversation are requests", "all", "last")
+	addReadingFlags(command, &f.reading)
+	flags.BoolVar(&f.allRequests, "all-requests", false, "also route the requests that a Flink log shows going to another router or model")
+}
+
+func addReadingFlags(command *cobra.Command, reading *transcript.Options) {
+	flags := command.Flags()
+	choiceFlag(command, flags, &reading.Format, "input-format", "the transcripts' format, where their content does not tell", transcript.Formats()...)
+	flags.StringVar(&reading.TextField, "text", "", "the column or `FIELD` that holds the prompt or the messages")
+}
+
+// options says how to replay transcripts. It draws a progress bar, where one can be seen.
+func (f *trafficFlags) options(a *app, transcripts []string) replay.Options {
+	options := replay.Options{Paths: transcripts, Reading: f.reading, AllRequests: f.allRequests}
+	options.Reading.LastTurn = f.turns == "last"
+	options.Reading.Stdin = a.stdin
+	if a.interactive {
+		options.Progress = a.progress.Draw
+	}
+	return options
+}
+
+// reportFaults names the unreadable records on standard error.
+func (a *app) reportFaults(sums *summary.Summary) {
+	for _, fault := range sums.Faults {
+		a.notice("%s:%d: %s", fault.File, fault.Line, fault.Message)
+	}
+	if more := sums.Unreadable - len(sums.Faults); more > 0 {
+		a.notice("and %d more unreadable records", more)
+	}
+}

@@ -1,0 +1,70 @@
+package replay
+
+import (
+	"context"
+	"slices"
+
+	"routerctl/internal/runfile"
+	"routerctl/simulate"
+)
+
+// lane is a side during a replay. Only sticky changes once it is made.
+type lane struct {
+	*Side
+	options     *Options
+	meter       *meter
+	providerIDs map[string][]string
+	sticky      *stickyCache
+	// against is the place of Side.Against among the sides, or -1.
+	against int
+}
+
+func newLane(side *Side, options *Options) *lane {
+	l := &lane{
+		Side:        side,
+		options:     options,
+		meter:       newMeter(side.Router, options),
+		providerIDs: providerIDs(side.Router),
+		against:     slices.Index(options.Sides, side.Against),
+	}
+	if side.Sticky != nil {
+		l.sticky = newStickyCache(side.Sticky)
+	}
+	return l
+}
+
+// route fills in the latest decision of a part.
+func (l *lane) route(ctx context.Context, request *simulate.Request, into *sidePart) (err error) {
+	d := into.latest()
+	var result simulate.Result
+	switch stored := l.Restore.find(d); {
+	case stored != nil:
+		result, err = l.Simulator.Restore(ctx, *request, stored.Stored)
+	case l.sticky != nil:
+		result, d.Sticky, err = l.sticky.route(ctx, l.Simulator, request, d.Place)
+	default:
+		result, err = l.Simulator.Route(ctx, *request)
+	}
+	if err != nil {
+		return err
+	}
+	describe(&d.Outcome, &result)
+
+	firstCall := len(into.calls)
+	into.calls = l.meter.appendCalls(into.calls, result.Steps)
+	d.Calls = into.calls[firstCall:]
+
+	firstCost := len(into.always)
+	into.always = l.meter.appendAlways(into.always, d)
+	d.Always = into.always[firstCost:]
+
+	if l.options.Events {
+		d.Events = eventsOf(d, request, &result)
+	}
+	if l.options.Replies {
+		d.Replies = repliesOf(request, &result)
+	}
+	return nil
+}
+
+func (p *sidePart) latest() *runfile.Decision { return &p.decisions[len(p.decisions)-1] }

@@ -1,0 +1,132 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+
+	"routerctl/internal/classpath"
+	"routerctl/internal/executor"
+	"routerctl/internal/live"
+	"routerctl/internal/replay"
+	"routerctl/plan"
+	"routerctl/simulate"
+	"routerctl/simulate/fake"
+)
+
+// sideOptions are what one simulator has apart from its session.
+type sideOptions struct {
+	// recordedBy is the router that wrote the logs, if that is known.
+	recordedBy *plan.Router
+	// scripts and settings are laid over the session's.
+	scripts  map[string]fake.Script
+	settings map[string]string
+	// userTextOnly says that nothing reads more than the last user message.
+	userTextOnly bool
+}
+
+// side makes a router ready to route.
+func (s *Session) side(target Target, own sideOptions) (*replay.Side, error) {
+	router := target.Router
+	models, err := s.models(router, own)
+	if err != nil {
+		return nil, err
+	}
+	classes, err := s.executorsOf(target)
+	if err != nil {
+		return nil, err
+	}
+	// Like Flink's own configuration file, routerctl.yaml gives way to what the job sets. Only --set does not.
+	settings := overlay(s.conf.Options, router.Agent.Options, s.set, own.settings)
+	simulator, err := simulate.New(router, simulate.Options{
+		Profile:            target.Profile,
+		JDK:                s.conf.JDK,
+		Set:                settings,
+		Model:              models,
+		Decider:            models,
+		OmitCandidateInput: own.userTextOnly,
+		Executors:          classes.Executors,
+		Signals:            classes.Signals,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &replay.Side{
+		Router:    router,
+		Simulator: simulator,
+		Flink:     target.Profile.Name,
+		JDK:       s.conf.JDK,
+		Caveats:   append(simulator.Caveats(s.usesRealModels()), s.live.Caveats(router)...),
+	}, nil
+}
+
+// models returns what answers a router's calls: the fakes alone, unless something is live or journaled.
+func (s *Session) models(router *plan.Router, own sideOptions) (live.Fakes, error) {
+	fakes, err := fake.New(router, overlay(s.scripts, own.scripts))
+	if err != nil {
+		return nil, err
+	}
+	if own.recordedBy != nil {
+		fakes.RecordedBy(own.recordedBy)
+	}
+	if !s.usesRealModels() {
+		return fakes, nil
+	}
+	return s.live.Models(router, fakes)
+}
+
+// executorsOf finds a router's custom classes. Their programs start at the first request.
+func (s *Session) executorsOf(target Target) (*executor.Set, error) {
+	router := target.Router
+	if set := s.executors[router]; set != nil {
+		return set, nil
+	}
+	options := executor.Options{
+		Config:     s.conf,
+		Registered: slices.Concat(s.options.Registered, target.Registered),
+		Exec:       s.options.Exec && !s.rehearsing,
+		Env:        s.options.Env,
+		Prices:     s.Prices,
+		Log:        s.listener.Notice,
+		Embedder: func(model string) (executor.Embed, error) {
+			embedder, err := s.live.Embedder(router.Agent, model)
+			if err != nil {
+				return nil, err
+			}
+			return embedder.Embed, nil
+		},
+	}
+	if hasCustomClass(router) {
+		var err error
+		if options.Path, err = s.openClassPath(router.Language); err != nil {
+			return nil, err
+		}
+		defer options.Path.Close()
+	}
+	set, err := executor.Open(router, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", router.Pos, err)
+	}
+	if s.options.Exec && s.rehearsing {
+		standInForPrograms(set)
+	}
+	s.executors[router] = set
+	return set, nil
+}
+
+func (s *Session) openClassPath(language plan.Language) (*classpath.Path, error) {
+	for _, notice := range s.absentClasses {
+		s.listener.Notice(notice)
+	}
+	s.absentClasses = nil
+	if language == plan.Python {
+		return classpath.Open(s.classes.Python)
+	}
+	return classpath.Open(s.classes.Java)
+}
+
+// closeExecutors ends every program that was started.
+func (s *Session) closeExecutors() {
+	for _, set := range s.executors {
+		set.Close()
+	}
+}

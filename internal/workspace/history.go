@@ -1,0 +1,161 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"routerctl/internal/git"
+)
+
+// History compares the working tree with a revision.
+type History struct {
+	repo      *git.Repository
+	then, now *snapshot
+	// scope holds the files, folders and globs to look in.
+	scope []string
+	// configured says that the scope is all the plans there are, so none is renamed from outside it.
+	configured bool
+	edited     map[string]bool
+}
+
+// Sides are the jobs before and after a change.
+type Sides struct {
+	Old, New []Version
+	// Elsewhere holds the jobs outside the scope that no longer exist: a new one may be one of them, renamed.
+	Elsewhere []Version
+}
+
+// Since opens the history of the plans under paths, or without any of all plans.
+func (w *Workspace) Since(ctx context.Context, revision string, paths []string) (*History, error) {
+	repo, err := git.Open(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("--base: %w", err)
+	}
+	checkedOut, err := repo.WorkingFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h := &History{repo: repo, edited: map[string]bool{}}
+	for _, local := range paths {
+		entry, inside := repo.Path(local)
+		if !inside {
+			return nil, fmt.Errorf("%s is outside the repository", local)
+		}
+		// A file that is named counts even if git ignores it.
+		if isFile(local) {
+			checkedOut[entry] = true
+		}
+		h.scope = append(h.scope, entry)
+	}
+	// What a sparse checkout leaves out is on neither side.
+	leftOut := func(file string) bool {
+		present, tracked := checkedOut[file]
+		return tracked && !present
+	}
+	if h.then, err = w.openRevision(ctx, repo, revision, leftOut); err != nil {
+		return nil, fmt.Errorf("--base: %w", err)
+	}
+	h.now = w.workingTree(repo, slices.DeleteFunc(slices.Collect(maps.Keys(checkedOut)), leftOut))
+
+	for i, entry := range h.scope {
+		if len(h.then.matching(entry))+len(h.now.matching(entry)) == 0 {
+			return nil, fmt.Errorf("%s: no plan is there, now or in %s", paths[i], revision)
+		}
+	}
+	if len(paths) == 0 {
+		h.scope = slices.Concat(h.then.planEntries, h.then.jobEntries, h.now.jobEntries)
+		h.configured = h.scope != nil
+	}
+	if h.scope == nil {
+		h.scope = []string{"."}
+	}
+	if h.then.options != nil && !maps.Equal(h.then.options, h.now.options) {
+		w.notice("the options in routerctl.yaml differ from those in %s; that is not compared, and both sides take today's", revision)
+	}
+	return h, nil
+}
+
+// Sides loads the jobs in scope whose files differ or, with all, every job.
+func (h *History) Sides(all bool) (sides Sides, err error) {
+	oldFiles := h.then.matching(h.scope...)
+	oldJobs := h.then.jobsWith(oldFiles)
+	newJobs := h.now.jobsWith(h.now.matching(h.scope...))
+	var settled [][]File
+	if !all {
+		settled = h.settled(oldJobs, newJobs)
+		oldJobs = withoutJobs(oldJobs, settled)
+		newJobs = withoutJobs(newJobs, settled)
+	}
+	if sides.Old, err = h.then.loadAll(oldJobs); err != nil {
+		return sides, err
+	}
+	keepFormerPlans(newJobs, sides.Old)
+	if sides.New, err = h.now.loadAll(newJobs); err != nil {
+		return sides, err
+	}
+	if len(sides.Old)+len(sides.New) == 0 && !slices.ContainsFunc(settled, h.now.holdsPlan) {
+		return sides, errors.New("no plan found, in the working tree or in the base")
+	}
+	sides.Elsewhere, err = h.then.loadAll(h.goneElsewhere(pathsOf(oldFiles)))
+	return sides, err
+}
+
+// keepFormerPlans makes sure that a plan which an edit made unrecognisable is broken, not removed.
+func keepFormerPlans(jobs [][]File, olds []Version) {
+	wasPlan := map[string]bool{}
+	for _, version := range olds {
+		for _, file := range version.Paths {
+			wasPlan[file] = true
+		}
+	}
+	for _, job := range jobs {
+		for i := range job {
+			job[i].Found = job[i].Found && !wasPlan[job[i].Path]
+		}
+	}
+}
+
+// settled lists the jobs that both sides have, with the same bytes in the same files.
+func (h *History) settled(oldJobs, newJobs [][]File) [][]File {
+	onBothSides := withoutJobs(newJobs, withoutJobs(newJobs, oldJobs))
+	return slices.DeleteFunc(onBothSides, func(job []File) bool {
+		return slices.ContainsFunc(job, func(file File) bool { return h.IsEdited(file.Path) })
+	})
+}
+
+// IsEdited reports whether a file's bytes differ. One that cannot be read
+// counts as edited, so that loading it reports why.
+func (h *History) IsEdited(path string) bool {
+	edited, known := h.edited[path]
+	if !known {
+		old, oldErr := h.then.read(File{Path: path})
+		new, newErr := h.now.read(File{Path: path})
+		edited = oldErr != nil || newErr != nil || !bytes.Equal(old.Data, new.Data)
+		h.edited[path] = edited
+	}
+	return edited
+}
+
+func (h *History) goneElsewhere(inScope map[string]bool) (jobs [][]File) {
+	if h.configured || slices.Contains(h.scope, ".") {
+		return nil
+	}
+	for _, job := range h.then.jobsWith(h.then.matching(".")) {
+		if len(job) == 1 && !inScope[job[0].Path] && !isFile(h.repo.Local(job[0].Path)) {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+func withoutJobs(jobs, others [][]File) [][]File {
+	held := map[string]bool{}
+	for _, job := range others {
+		held[fmt.Sprint(job)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(jobs), func(job []File) bool { return held[fmt.Sprint(job)] })
+}

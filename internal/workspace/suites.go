@@ -1,0 +1,79 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"routerctl/internal/suite"
+	"routerctl/plan"
+)
+
+// Suite is a suite with the job that it tests.
+type Suite struct {
+	*suite.Suite
+	Job *plan.Job
+}
+
+// Suites loads the suites that paths name or hold, by default those in the working folder.
+func (w *Workspace) Suites(paths []string) ([]Suite, error) {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	files, err := w.disk.find(paths...)
+	if err != nil {
+		return nil, err
+	}
+	var suites []Suite
+	var faults []error
+	for _, file := range w.Distinct(files) {
+		if !file.Found || suite.IsSuite(file.Path) {
+			read, err := w.ReadSuite(file)
+			suites = append(suites, Suite{Suite: read})
+			faults = append(faults, err)
+		}
+	}
+	if len(suites) == 0 {
+		return nil, errors.New("no suite found: a suite for NAME.yaml is the file NAME.test.yaml beside it")
+	}
+	if err := errors.Join(faults...); err != nil {
+		return nil, err
+	}
+	for i, s := range suites {
+		if suites[i].Job, err = w.planOnDisk(s.Plan); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Path, err)
+		}
+	}
+	return suites, nil
+}
+
+// ReadSuite reads a suite, and gives it the path of its plan, ready to open.
+func (w *Workspace) ReadSuite(file File) (*suite.Suite, error) {
+	source, err := readSource(w.disk.files, file.Path, file.Path)
+	if err != nil {
+		return nil, err
+	}
+	s, err := suite.Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	s.Plan, err = planOf(s)
+	return s, err
+}
+
+func planOf(s *suite.Suite) (string, error) {
+	switch {
+	case filepath.IsAbs(s.Plan):
+		return s.Plan, nil
+	case s.Plan != "":
+		return filepath.Join(filepath.Dir(s.Path), filepath.FromSlash(s.Plan)), nil
+	case suite.IsSuite(s.Path):
+		stem := s.Path[:len(s.Path)-len(".test"+filepath.Ext(s.Path))]
+		for _, extension := range []string{".yaml", ".yml", ".json"} {
+			if isFile(stem + extension) {
+				return stem + extension, nil
+			}
+		}
+	}
+	return "", &plan.Error{Pos: s.Pos(), Message: "the suite names no plan, and none lies beside it", Hint: "add plan: PATH"}
+}
