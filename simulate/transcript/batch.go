@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"strconv"
@@ -51,18 +52,13 @@ type file struct {
 	decode func(*decoder, piece) error
 	// format is empty for JSON, where each record has its own.
 	format string
-	// calls is set for a log of model calls. There one piece can hold many
-	// records, so they are numbered after decoding.
-	calls *callCount
+	// calls is true for a log of model calls. There one piece can hold many
+	// records, so they are numbered after they have been joined.
+	calls bool
 }
 
 func (f *file) owns(ordinal int) bool {
 	return f.shards == 1 || (ordinal+f.number-2)%f.shards == f.options.Shard-1
-}
-
-type callCount struct {
-	ordinal       int
-	conversations idSet
 }
 
 // idSet remembers ids by a 64-bit hash, which takes a fraction of their room.
@@ -92,7 +88,6 @@ type fileBatcher struct {
 	// ahead was cut while the format was being recognised.
 	ahead   []piece
 	ordinal int
-	last    *Batch
 }
 
 // pull returns the next piece. If hurried, it fails rather than read.
@@ -121,7 +116,7 @@ func (f *fileBatcher) next() *Batch {
 			break
 		}
 		f.ordinal++
-		if p.ordinal = f.ordinal; f.file.calls != nil || f.file.owns(p.ordinal) {
+		if p.ordinal = f.ordinal; f.file.calls || f.file.owns(p.ordinal) {
 			d.pieces = append(d.pieces, p)
 			size += p.size()
 		}
@@ -135,9 +130,6 @@ func (f *fileBatcher) next() *Batch {
 		// Only the first piece may have caused a read, so all lie in one buffer.
 		batch.chunk = f.source.chunk.hold()
 	}
-	if f.file.calls != nil {
-		batch.previous, f.last = f.last, batch
-	}
 	return batch
 }
 
@@ -146,7 +138,8 @@ type Batch struct {
 	file    *file
 	decoder *decoder
 	chunk   *chunk
-	// previous is the batch to number first, in a log of calls.
+	// store takes the records of a log of calls, after those of the previous batch.
+	store    *callStore
 	previous *Batch
 
 	once    sync.Once
@@ -164,30 +157,12 @@ func (b *Batch) Records() []Record {
 		}
 		clear(d.pieces)
 		b.records, d.pieces = d.records, d.pieces[:0]
-		if b.file.calls != nil {
-			b.numberCalls()
+		if b.store != nil {
+			b.storeCalls()
 		}
 		b.name()
 	})
 	return b.records
-}
-
-// numberCalls waits for the batch before, or decodes it if nobody else has.
-func (b *Batch) numberCalls() {
-	if b.previous != nil {
-		b.previous.Records()
-		b.previous = nil
-	}
-	count, owned := b.file.calls, b.records[:0]
-	for _, record := range b.records {
-		count.ordinal++
-		record.Ordinal = count.ordinal
-		record.OpensConversation = len(record.Requests) > 0 && count.conversations.opens(record.Requests[0].Conversation)
-		if b.file.owns(record.Ordinal) {
-			owned = append(owned, record)
-		}
-	}
-	b.records = owned
 }
 
 // name says where each record is from, and gives an id to requests that have none.
@@ -195,17 +170,17 @@ func (b *Batch) name() {
 	ids := b.decoder.ids
 	for i := range b.records {
 		record := &b.records[i]
-		record.File, record.Input = b.file.path, b.file.number
+		record.File, record.Input = cmp.Or(record.File, b.file.path), b.file.number
 		id := ""
 		for j := range record.Requests {
 			request := &record.Requests[j]
 			if request.ID == "" {
 				if id == "" {
-					if size := len(record.File) + 12; cap(ids)-len(ids) < size {
+					if size := len(b.file.path) + 12; cap(ids)-len(ids) < size {
 						ids = make([]byte, 0, len(b.records)*size)
 					}
 					start := len(ids)
-					ids = strconv.AppendInt(append(append(ids, record.File...), '#'), int64(record.Ordinal), 10)
+					ids = strconv.AppendInt(append(append(ids, b.file.path...), '#'), int64(record.Ordinal), 10)
 					id = unsafe.String(&ids[start], len(ids)-start)
 				}
 				request.ID = id

@@ -10,7 +10,7 @@ import (
 	"routerctl/simulate"
 )
 
-// What the logs of model calls share: LiteLLM, Langfuse and spans.
+// What the logs of model calls share: gateways, providers, Langfuse and spans.
 
 const (
 	noModelCall = "no model call"
@@ -20,7 +20,7 @@ const (
 
 // loggedInput fills in a request's messages. If the log has none, it says so with remedy.
 func (d *decoder) loggedInput(request *simulate.Request, input value, remedy string) error {
-	input = input.Inner().Inner()
+	input = d.named.Or(input).Inner().Inner()
 	switch {
 	case isEmpty(input):
 		request.Lost = &simulate.Loss{Newest: "the call was logged without its messages; " + remedy}
@@ -31,6 +31,8 @@ func (d *decoder) loggedInput(request *simulate.Request, input value, remedy str
 			return err
 		}
 		request.Lost = storedHistory(input)
+		request.Tools = cmp.Or(d.tools(input), d.offeredTools(input))
+		d.origin.follows = cmp.Or(d.origin.follows, input.Get("previous_response_id").Text())
 	}
 	for i, m := range d.drafts {
 		// Providers take no user message without content, so the logger left it out.
@@ -42,26 +44,79 @@ func (d *decoder) loggedInput(request *simulate.Request, input value, remedy str
 	return nil
 }
 
+// offeredTools returns the tool definitions that LangGraph lists as if they were messages.
+func (d *decoder) offeredTools(messages value) string {
+	list := []byte{'['}
+	for _, message := range messages.Items() {
+		if content := message.Get("content"); isToolDefinition(content) {
+			list = append(separate(list), content.Raw()...)
+		}
+	}
+	if len(list) == 1 {
+		return ""
+	}
+	return d.toolList(reparse(append(list, ']')))
+}
+
 // loggedOutput reads a provider's response, or just its message, into recorded.
 // One of an unknown shape is left out: the request can be routed without it.
-func (d *decoder) loggedOutput(recorded *simulate.Recording, output value) {
-	output = output.Inner().Inner()
-	choice := output.Get("choices").At(0)
-	recorded.ProviderModel = cmp.Or(recorded.ProviderModel, output.Get("model").Str())
-	reason := choice.Or(output.At(0)).Or(output).First("finish_reason", "stop_reason").Or(output.Get("incomplete_details").Get("reason"))
+func (d *decoder) loggedOutput(recorded *simulate.Recording, logged value) {
+	output := logged.Inner().Inner()
+	choice := output.First("choices", "candidates").At(0)
+	model := output.First("model", "modelVersion", "model_version")
+	recorded.ProviderModel = cmp.Or(recorded.ProviderModel, model.Str())
+	reason := choice.Or(output.At(0)).Or(output).First("finish_reason", "finishReason", "stop_reason", "stopReason")
+	reason = reason.Or(output.Get("incomplete_details").Get("reason"))
 	recorded.FinishReason = finishReason(cmp.Or(reason.Str(), recorded.FinishReason))
-	reply := choice.First("message", "text").Or(output.First("output", "completion")).Or(output)
-	if d.UserTextOnly || !reply.IsSet() {
+
+	reply := choice.First("message", "text", "content").Or(output.First("output", "completion")).Or(output)
+	// Bedrock puts the message under "message", and ADK under "content".
+	if inner := reply.First("message", "content"); isMessage(inner) {
+		reply = inner
+	}
+	if !reply.IsSet() {
 		return
 	}
 	if err := d.anyMessages(reply, simulate.Assistant); err != nil {
 		d.drafts = d.drafts[:0]
 	}
-	for _, message := range d.takeMessages() {
-		if message.Role == simulate.Assistant && (message.Cut == "" || len(message.Blocks) > 0) {
-			recorded.Reply = message
-			return
+	recorded.Reply = oneReply(d.takeMessages())
+}
+
+// oneReply joins the reasoning, the answer and the calls that a logger lists
+// apart. A second answer is another choice, and is left out.
+func oneReply(messages []simulate.Message) (reply simulate.Message) {
+	answered := false
+	for _, message := range messages {
+		if message.Role != simulate.Assistant || message.Cut != "" && len(message.Blocks) == 0 {
+			continue
 		}
+		answers := message.Text() != ""
+		if answered && answers {
+			break
+		}
+		answered = answered || answers
+		reply.Role, reply.Cut = message.Role, cmp.Or(reply.Cut, message.Cut)
+		reply.Blocks = append(reply.Blocks, message.Blocks...)
+	}
+	return reply
+}
+
+// loggedCall makes a record of the call at d.origin.
+func (d *decoder) loggedCall(request simulate.Request, fields []string) {
+	o := d.origin
+	request.ID, request.Conversation = o.id, cmp.Or(o.session, o.trace)
+	if !o.start.IsZero() {
+		request.Time = o.start.UTC()
+		request.Recorded.Latency = cmp.Or(request.Recorded.Latency, max(0, o.end.Sub(o.start)))
+	}
+	d.call(request, fields)
+}
+
+// link notes a span that is no call, but may stand between a call and its wrapper.
+func (d *decoder) link(o origin) {
+	if o.id != "" && o.parent != "" {
+		d.links = append(d.links, o)
 	}
 }
 
@@ -78,33 +133,20 @@ func finishReason(reason string) string {
 	return reason
 }
 
-func count(v value) int {
-	// Anything larger is no count, and could overflow a sum.
-	if n, ok := v.Float(); ok && n > 0 && n < 1<<31 {
-		return int(n)
-	}
-	return 0
-}
+// instant reads a date, or seconds, milliseconds, microseconds or nanoseconds since 1970.
+func instant(v value) time.Time { return instantText(v.Text()) }
 
-// usage returns nil where no tokens were counted, which loggers also write as zeros.
-func usage(input, output, cached, written int) *simulate.Usage {
-	if cached+written > input {
-		// Anthropic's own count of input leaves out the cache.
-		input += cached + written
+func instantText(text string) time.Time {
+	if text == "" {
+		return time.Time{}
 	}
-	if input+output == 0 {
-		return nil
-	}
-	return &simulate.Usage{Input: input, Output: output, CachedInput: cached, CacheWrite: written}
-}
-
-// instant reads a date, or seconds, milliseconds or nanoseconds since 1970.
-func instant(v value) time.Time {
-	text := v.Text()
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil && n > 1e16 {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && n >= 1e14 {
+		if n < 1e16 {
+			return time.UnixMicro(n)
+		}
 		return time.Unix(0, n)
 	}
-	if n, ok := v.Float(); ok && n > 0 && n < 1e14 {
+	if n, err := strconv.ParseFloat(text, 64); err == nil && n > 0 && n < 1e14 {
 		if n < 1e11 {
 			n *= 1000
 		}
@@ -118,19 +160,12 @@ func instant(v value) time.Time {
 	return time.Time{}
 }
 
-func latency(start, end value) time.Duration {
-	if from := instant(start); !from.IsZero() {
-		return max(0, instant(end).Sub(from))
-	}
-	return 0
-}
-
 // nestedCall is one of the calls in an export of many.
 type nestedCall struct {
 	// at is where it stands in the export.
-	at    value
-	start time.Time
-	read  func() error
+	at     value
+	origin origin
+	read   func() error
 }
 
 // eachCall makes a record of each call, which must be in file order, in order of time.
@@ -146,9 +181,9 @@ func (d *decoder) eachCall(calls []nestedCall) {
 		line, offset = line+strings.Count(d.at.text[offset:next], "\n"), next
 		lines[i], order[i] = line, i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return calls[a].start.Compare(calls[b].start) })
+	slices.SortStableFunc(order, func(a, b int) int { return calls[a].origin.start.Compare(calls[b].origin.start) })
 	for _, i := range order {
-		d.line = lines[i]
+		d.line, d.origin = lines[i], &calls[i].origin
 		if err := calls[i].read(); err != nil {
 			d.add(Record{Err: err})
 		}

@@ -130,7 +130,7 @@ func TestCallRecordings(t *testing.T) {
 			inputs, said("user", "a"), "gen_ai.output.messages", said("assistant", "b"), "gen_ai.conversation.id", "c", "gen_ai.request.model", "m", "gen_ai.response.model", "m-1",
 			"gen_ai.response.finish_reasons", `["max_tokens"]`, "gen_ai.usage.input_tokens", "40", "gen_ai.usage.cache_read.input_tokens", "60", "gen_ai.usage.output_tokens", "20")), "m"},
 		{"Langfuse", `{"id":"i","type":"GENERATION","traceId":"c","model":"m-1","startTime":"2026-01-01T00:00:00Z","endTime":"2026-01-01T00:00:01.5Z","input":"a",
-			"output":{"role":"assistant","content":"b","finish_reason":"length"},"usageDetails":{"input":40,"input_cache_read":60,"output":5,"output_reasoning":15,"total":120}}`, ""},
+			"output":{"role":"assistant","content":"b","finish_reason":"length"},"usageDetails":{"input":40,"input_cache_read":60,"output":20,"total":120}}`, ""},
 	} {
 		request := readText(t, options{}, tc.text)[0].Requests[0]
 		if want.RequestedModel = tc.requested; !reflect.DeepEqual(*request.Recorded, want) || request.ID != "i" || request.Conversation != "c" || request.Turn != 0 {

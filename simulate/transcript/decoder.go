@@ -28,6 +28,9 @@ type decoder struct {
 	others []Field
 	// named is the field of a logged call that Options.TextField puts in place of its input.
 	named value
+	// origin is that of the logged call being decoded, and links those of the batch's other spans.
+	origin *origin
+	links  []origin
 	// traceLog is true in Flink's Trace Log, whose settings differ from the Event Log's.
 	traceLog bool
 	// found is set by the trial that checks a file for Options.Fields.
@@ -49,6 +52,7 @@ func (d *decoder) piece(f *file, p piece) {
 	first := len(d.records)
 	d.at, d.line, d.drafts = p, p.line, d.drafts[:0]
 	d.format, d.others = f.format, nil
+	d.origin = nil
 	err := p.err
 	if err == nil {
 		err = f.decode(d, p)
@@ -58,10 +62,20 @@ func (d *decoder) piece(f *file, p piece) {
 	} else if err != nil {
 		d.add(Record{Err: err})
 	}
-	if f.calls == nil && len(d.records) != first+1 {
+	if f.calls {
+		return
+	}
+	unjoined := len(d.records) > first && d.records[first].origin != nil
+	if len(d.records) != first+1 {
 		d.mergeFrom(first)
 	}
+	if record := &d.records[first]; unjoined && len(record.Requests) > 0 {
+		record.Caveat = unjoinedCalls
+	}
 }
+
+const unjoinedCalls = "Logged calls stand among conversations, where their copies and tool rounds " +
+	"are counted as requests; keep them in a file of their own."
 
 // mergeFrom makes one record of an export of many calls that stands among
 // conversations, where the numbering allows it only one.
@@ -86,6 +100,7 @@ func (d *decoder) mergeFrom(first int) {
 func (d *decoder) add(record Record) {
 	record.Line, record.Ordinal, record.OpensConversation = d.line, d.at.ordinal, len(record.Requests) > 0
 	record.Format, record.OtherFields = d.format, d.others
+	record.origin, d.origin = d.origin, nil
 	d.records, d.drafts = append(d.records, record), d.drafts[:0]
 }
 

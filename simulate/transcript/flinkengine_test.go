@@ -107,7 +107,7 @@ func jobSimulator(t *testing.T, run string) *simulate.Simulator {
 	models, err := fake.New(router, scripts)
 	must(t, err)
 	simulator, err := simulate.New(router, simulate.Options{
-		Model: markedModels{models},
+		Model:     markedModels{models},
 		Executors: map[string]simulate.NewExecutor{"com.acme.ByLength": nil},
 	})
 	must(t, err)

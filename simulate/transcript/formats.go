@@ -21,12 +21,16 @@ type format struct {
 // too, and Alpaca and Langfuse have "input". A name may have several rows.
 var formats = []format{
 	{name: "otel", alias: "openinference", fits: fitsSpans, read: readSpans, calls: true},
+	{name: "jaeger", fits: fitsJaeger, read: readSpans, calls: true},
+	{name: "bedrock", fits: fitsBedrock, read: readBedrock, calls: true},
+	{name: "gemini", fits: fitsGeminiCall, read: readGemini, calls: true},
 	{name: "litellm", fits: fitsLiteLLM, read: readLiteLLM, calls: true},
 	{name: "langfuse", fits: fitsLangfuse, read: readLangfuse, calls: true},
 
 	{name: "openai-batch", fits: fitsBatch, read: readBatch},
 	{name: "sharegpt", fits: hasKey("conversations"), read: readShareGPT},
 	{name: "openai", alias: "anthropic", fits: hasKey("messages"), read: readChat},
+	{name: "gemini", fits: fitsGemini, read: readGemini},
 	{name: "mt-bench", fits: hasKey("turns"), read: readMTBench},
 	{name: "alpaca", fits: hasKey("instruction"), read: readAlpaca},
 	{name: "sharegpt", fits: fitsConversation, read: readShareGPT},

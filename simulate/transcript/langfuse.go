@@ -25,18 +25,23 @@ func readLangfuse(d *decoder, record value) error {
 	if list.At(0).Kind() != jsonscan.Object {
 		switch kind := record.Get("type").Name(); {
 		case kind == "GENERATION", kind == "" && record.Get("input").Exists():
+			o := langfuseOrigin(record, record)
+			d.origin = &o
 			return d.generation(record, record)
 		case kind == "" && !list.Exists():
 			return fmt.Errorf(`there is no "observations" in %s`, shape(record))
 		}
+		d.link(langfuseOrigin(record, record))
 		d.skip(noModelCall)
 		return nil
 	}
 	var calls []nestedCall
 	for _, row := range list.Items() {
+		o := langfuseOrigin(row, trace)
 		if kind := row.Get("type").Name(); kind == "GENERATION" || kind == "" {
-			start := instant(row.First("startTime", "start_time"))
-			calls = append(calls, nestedCall{row, start, func() error { return d.generation(row, trace) }})
+			calls = append(calls, nestedCall{row, o, func() error { return d.generation(row, trace) }})
+		} else {
+			d.link(o)
 		}
 	}
 	d.eachCall(calls)
@@ -67,23 +72,39 @@ func (t *table) decodeLangfuse(d *decoder, row piece) error {
 	return readLangfuse(d, reparse(text))
 }
 
+func langfuseOrigin(row, trace value) origin {
+	o := origin{
+		id:      row.Get("id").Text(),
+		trace:   row.First("traceId", "trace_id").Text(),
+		session: cmp.Or(trace.First("sessionId", "session_id").Text(), row.First("sessionId", "session_id").Text()),
+		parent:  row.First("parentObservationId", "parent_observation_id").Text(),
+		nested:  true,
+		start:   instant(row.First("startTime", "start_time", "timestamp")),
+		end:     instant(row.First("endTime", "end_time")),
+	}
+	if o.trace == "" && trace != row {
+		o.trace = trace.Get("id").Text()
+	}
+	return o
+}
+
 func (d *decoder) generation(row, trace value) error {
 	if row.Get("level").Name() == "ERROR" && row.Get("output").Text() == "" {
 		d.skip(failedCall)
 		return nil
 	}
-	request := simulate.Request{
-		ID: row.Get("id").Text(),
-		Conversation: cmp.Or(trace.First("sessionId", "session_id").Text(),
-			row.First("sessionId", "session_id").Text(), row.First("traceId", "trace_id").Text()),
-		Recorded: &simulate.Recording{
-			ProviderModel: row.First("model", "providedModelName", "provided_model_name").Str(),
-			Latency:       latency(row.First("startTime", "start_time"), row.First("endTime", "end_time")),
-			Usage:         langfuseUsage(row.First("usageDetails", "usage_details", "usage").Inner()),
-		},
+	output := row.Get("output").Inner().Inner()
+	counted := langfuseTokens(row.First("usageDetails", "usage_details", "usage"))
+	counted.readResponse(output)
+	request := simulate.Request{Recorded: &simulate.Recording{
+		ProviderModel: row.First("model", "providedModelName", "provided_model_name").Str(),
+		Usage:         counted.usage(),
+	}}
+	if isReply(output) {
+		d.origin.response = output.Get("id").Text()
+		d.origin.follows = output.Get("previous_response_id").Text()
 	}
 	// A Responses call is logged without its instructions, which the answer repeats.
-	output := row.Get("output").Inner().Inner()
 	if output.Get("object").Name() == "response" && !row.Get("input").Inner().Get("instructions").IsSet() {
 		d.system(output.Get("instructions"))
 	}
@@ -92,31 +113,30 @@ func (d *decoder) generation(row, trace value) error {
 	}
 	request.Lost = cmp.Or(request.Lost, storedHistory(output))
 	d.loggedOutput(request.Recorded, output)
-	d.call(request, d.fields(row, trace))
+	request.Tools = cmp.Or(request.Tools, d.tools(output))
+	d.loggedCall(request, d.fields(row, trace))
 	return nil
 }
 
-// langfuseUsage adds up usage details. Most integrations count cached and
+// langfuseTokens reads usage details. Most integrations count cached and
 // reasoning tokens apart from "input" and "output"; the total shows which do not.
-func langfuseUsage(details value) *simulate.Usage {
-	input, output := count(details.Get("input")), count(details.Get("output"))
-	apart := input+output != count(details.Get("total"))
-	cached, written := 0, 0
-	for key, tokens := range details.Members() {
-		n := count(tokens)
+func langfuseTokens(details value) tokens {
+	details = details.Inner()
+	var counted tokens
+	counted.read(details)
+	if !hasAny(details, "input") || counted.input+counted.output == counted.total {
+		return counted
+	}
+	counted.input, counted.output = 0, 0
+	counted.cacheApart = false
+	for key, n := range details.Members() {
 		switch {
-		case strings.Contains(key, "cache_read"), strings.Contains(key, "cached"):
-			cached = max(cached, n)
-		case strings.Contains(key, "cache_creation"), strings.Contains(key, "cache_write"):
-			written = max(written, n)
-		}
-		switch {
-		case !apart || key == "input" || key == "output":
+		case strings.Contains(strings.ToLower(key), "cost"):
 		case strings.Contains(key, "input"):
-			input += n
+			counted.input += count(n)
 		case strings.Contains(key, "output"):
-			output += n
+			counted.output += count(n)
 		}
 	}
-	return usage(input, output, cached, written)
+	return counted
 }

@@ -76,7 +76,7 @@ func newDecoder(options *Options) *decoder {
 	if !ok {
 		d = new(decoder)
 	}
-	d.Options = options
+	d.Options, d.links = options, nil
 	return d
 }
 
@@ -84,7 +84,7 @@ func newDecoder(options *Options) *decoder {
 // It is optional. After it, nothing that Records returned may be used, not even
 // a string or a Recording: clone what must last.
 func (b *Batch) Release() {
-	// A later batch of a log may yet ask this one to be numbered.
+	// A later batch of a log may yet ask this one to be stored.
 	b.Records()
 	d := b.decoder
 	if d == nil {

@@ -102,10 +102,27 @@ func (d *decoder) message(item value) error {
 	if calls, _ = uncutList(calls); calls.Kind() == jsonscan.Object {
 		d.appendBlock(toolCall(calls))
 	}
-	for _, call := range calls.Items() {
-		d.appendBlock(toolCall(call))
-	}
+	d.appendCalls(calls)
 	return nil
+}
+
+// appendCalls adds tool calls to the last message, except those that its content has repeated.
+func (d *decoder) appendCalls(calls value) {
+	var repeated map[string]bool
+	for _, block := range d.drafts[len(d.drafts)-1].Blocks {
+		if block.Type != simulate.ToolCallBlock || block.Tool.CallID == "" {
+			continue
+		}
+		if repeated == nil {
+			repeated = map[string]bool{}
+		}
+		repeated[block.Tool.CallID] = true
+	}
+	for _, call := range calls.Items() {
+		if block := toolCall(call); !repeated[block.Tool.CallID] {
+			d.appendBlock(block)
+		}
+	}
 }
 
 // isEmpty reports whether v is absent or null, or a string, list or object with nothing in it.
@@ -176,9 +193,13 @@ func (d *decoder) addResult(block simulate.Block, cut string) {
 	d.drafts = append(d.drafts, draft{Message: simulate.Message{Role: simulate.Tool, Blocks: []simulate.Block{block}, Cut: cut}})
 }
 
+func isToolDefinition(content value) bool {
+	return content.Get("type").Name() == "function" && content.Get("function").IsSet()
+}
+
 func (d *decoder) toolMessage(item, content value) error {
 	// LangGraph lists the tools on offer as if they were messages.
-	if content.Get("type").Name() == "function" && content.Get("function").IsSet() {
+	if isToolDefinition(content) {
 		return nil
 	}
 	blocks, cut := d.resultBlocks(content)
@@ -213,7 +234,7 @@ func (d *decoder) anyMessages(v value, role simulate.Role) error {
 	case v.Get("prompt").IsSet():
 		return d.anyMessages(v.Get("prompt"), role)
 	case v.Get("contents").IsSet():
-		return d.anyMessages(v.Get("contents"), role)
+		return d.contents(v)
 	case v.At(0).Kind() == jsonscan.String:
 		for _, turn := range v.Items() {
 			if err := d.content(role, turn); err != nil {

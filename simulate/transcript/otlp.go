@@ -15,7 +15,7 @@ import (
 
 // plainAttributes returns a span's or event's attributes as an object.
 func plainAttributes(owner value) value {
-	attributes := owner.Get("attributes")
+	attributes := owner.First("attributes", "tags", "fields")
 	if attributes.Kind() != jsonscan.Array {
 		return attributes
 	}
@@ -68,8 +68,9 @@ type tree struct {
 	branches map[string]*tree
 }
 
-// indexedMessages returns the list of messages under prefix, or nothing.
-func indexedMessages(attributes value, prefix, defaultRole string) value {
+// indexedMessages returns the list of messages under prefix, or nothing, and
+// whether those at its start are missing.
+func indexedMessages(attributes value, prefix, defaultRole string) (messages value, beheaded bool) {
 	var root tree
 	for key, attribute := range attributes.Members() {
 		path, ok := strings.CutPrefix(key, prefix)
@@ -97,15 +98,47 @@ func indexedMessages(attributes value, prefix, defaultRole string) value {
 		}
 	}
 	if root.branches == nil {
-		return value{}
+		return value{}, false
+	}
+	// Some libraries count from 1, to leave room for the instructions.
+	first := slices.MinFunc(slices.Collect(maps.Keys(root.branches)), numerically)
+	if beheaded = first != "0" && first != "1"; beheaded && root.branches[first].branches["role"] == nil {
+		delete(root.branches, first)
+	}
+	if len(root.branches) == 0 {
+		return reparse([]byte("[]")), true
 	}
 	for _, message := range root.branches {
 		if role := message.branch("role"); role.leaf == "" {
 			role.leaf = `"` + defaultRole + `"`
 		}
 	}
+	return reparse(root.appendTo(nil)), beheaded
+}
+
+// indexedTools returns the list of tool definitions that have attributes of their own.
+func indexedTools(attributes value) value {
+	var root tree
+	for key, attribute := range attributes.Members() {
+		path, found := strings.CutPrefix(key, "llm.tools.")
+		if !found {
+			path, found = strings.CutPrefix(key, "llm.request.functions.")
+		}
+		if !found {
+			continue
+		}
+		index, part, _ := strings.Cut(path, ".")
+		at := root.branch(index)
+		if part != "tool.json_schema" {
+			at = at.branch(part)
+		}
+		at.leaf = attribute.Inner().Raw()
+	}
 	return reparse(root.appendTo(nil))
 }
+
+// numerically puts numbers in order by putting the shorter first.
+func numerically(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
 
 func (t *tree) branch(name string) *tree {
 	if t.branches == nil {
@@ -121,8 +154,7 @@ func (t *tree) appendTo(out []byte) []byte {
 	if t.branches == nil {
 		return append(out, cmp.Or(t.leaf, "null")...)
 	}
-	// Shorter first puts numbers in order.
-	names := slices.SortedFunc(maps.Keys(t.branches), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
+	names := slices.SortedFunc(maps.Keys(t.branches), numerically)
 	if _, err := strconv.Atoi(names[0]); err == nil {
 		out = append(out, '[')
 		for _, name := range names {

@@ -57,12 +57,19 @@ func (d *decoder) readParts(p *parts, content value) {
 
 func (d *decoder) readPart(p *parts, part value) {
 	if part.Get("truncatedObject").Exists() {
-		p.cut = d.cutBy("a block of a message", "max-depth")
-		return
+		// A block whose text was kept has lost only its metadata.
+		part, _ = uncutObject(part)
+		kind := strings.ToLower(part.Get("type").Name())
+		if kind != "text" && kind != "reasoning" || !part.Get("text").IsSet() {
+			p.cut = d.cutBy("a block of a message", "max-depth")
+			return
+		}
 	}
 	switch kind := strings.ToLower(part.Get("type").Name()); kind {
 	case "":
-		d.readText(p, simulate.TextBlock, part.Get("text").Or(part), part)
+		d.readKeyedPart(p, part)
+	case "search_result":
+		p.blocks = append(p.blocks, textDocument(part.First("content", "text").Text()))
 	case "text", "input_text", "output_text", "summary_text", "refusal":
 		d.readText(p, simulate.TextBlock, part.First("text", "content", "refusal"), part)
 	case "reasoning", "thinking", "redacted_thinking":
@@ -72,13 +79,7 @@ func (d *decoder) readPart(p *parts, part value) {
 	case "tool_use", "tool_call", "server_tool_use", "mcp_tool_use":
 		p.blocks = append(p.blocks, toolCall(part))
 	case "tool_result", "tool_call_response", "mcp_tool_result", "web_search_tool_result":
-		blocks, cut := d.resultBlocks(part.First("content", "blocks", "response", "result"))
-		p.resultCut = cmp.Or(p.resultCut, cut)
-		p.blocks = append(p.blocks, simulate.Block{Type: simulate.ToolResultBlock, Tool: &simulate.ToolUse{
-			CallID:  part.First("tool_use_id", "call_id", "id").Text(),
-			Blocks:  blocks,
-			IsError: part.Get("is_error").Raw() == "true",
-		}})
+		d.readResult(p, part)
 	default:
 		if block, ok := media(kind, part); ok {
 			p.blocks = append(p.blocks, block)
@@ -86,6 +87,71 @@ func (d *decoder) readPart(p *parts, part value) {
 			p.reject(part)
 		}
 	}
+}
+
+// readKeyedPart reads a part of Gemini or Bedrock, whose key says what it is.
+func (d *decoder) readKeyedPart(p *parts, part value) {
+	if text := part.Get("text"); text.IsSet() && part.Get("thought").Raw() == "true" {
+		d.readText(p, simulate.ReasoningBlock, text, part)
+		return
+	}
+	if part.Get("text").IsSet() {
+		d.readText(p, simulate.TextBlock, part.Get("text"), part)
+		return
+	}
+	for key, member := range part.Members() {
+		if member.IsSet() && d.readKeyed(p, key, member) {
+			return
+		}
+	}
+	// This is a bare string, one that a log cut, or of an unknown shape.
+	d.readText(p, simulate.TextBlock, part, part)
+}
+
+func (d *decoder) readKeyed(p *parts, key string, member value) bool {
+	switch key {
+	case "functionCall", "function_call", "toolUse":
+		p.blocks = append(p.blocks, toolCall(member))
+	case "functionResponse", "function_response", "toolResult":
+		d.readResult(p, member)
+	case "reasoningContent":
+		if text := member.Get("reasoningText").Get("text"); text.IsSet() {
+			d.readText(p, simulate.ReasoningBlock, text, member)
+		}
+	case "guardContent":
+		d.readPart(p, member.Get("text").Or(member))
+	case "executableCode", "executable_code", "codeExecutionResult", "code_execution_result":
+		p.blocks = append(p.blocks, textDocument(member.First("code", "output").Text()))
+	case "inlineData", "inline_data", "fileData", "file_data":
+		block, _ := media("blob", member)
+		p.blocks = append(p.blocks, block)
+	case "image", "document", "video", "audio":
+		if !hasAny(member, "source") {
+			return false
+		}
+		block, _ := media(key, member)
+		p.blocks = append(p.blocks, block)
+	case "cachePoint":
+	default:
+		return false
+	}
+	return true
+}
+
+// textDocument holds text that the model is sent, but that nobody typed.
+func textDocument(text string) simulate.Block {
+	data := base64.StdEncoding.EncodeToString([]byte(text))
+	return simulate.Block{Type: simulate.DocumentBlock, Media: &simulate.Media{MediaType: "text/plain", Data: data}}
+}
+
+func (d *decoder) readResult(p *parts, result value) {
+	blocks, cut := d.resultBlocks(result.First("content", "blocks", "response", "result"))
+	p.resultCut = cmp.Or(p.resultCut, cut)
+	p.blocks = append(p.blocks, simulate.Block{Type: simulate.ToolResultBlock, Tool: &simulate.ToolUse{
+		CallID:  result.First("tool_use_id", "toolUseId", "call_id", "id").Text(),
+		Blocks:  blocks,
+		IsError: result.Get("is_error").Raw() == "true" || result.Get("status").Name() == "error",
+	}})
 }
 
 func (d *decoder) readText(p *parts, kind simulate.BlockType, v, part value) {
@@ -112,7 +178,7 @@ func (d *decoder) resultBlocks(content value) (blocks []simulate.Block, cut stri
 
 func toolCall(call value) simulate.Block {
 	function := call.Get("function").Or(call)
-	use := &simulate.ToolUse{CallID: call.First("call_id", "id").Text(), Name: function.Get("name").Text()}
+	use := &simulate.ToolUse{CallID: call.First("call_id", "toolUseId", "id").Text(), Name: function.Get("name").Text()}
 	if input := function.First("arguments", "input", "args").Inner(); input.IsSet() {
 		use.Input = json.RawMessage(jsonscan.Valid(input.Raw()))
 	}
@@ -123,9 +189,9 @@ func media(kind string, part value) (simulate.Block, bool) {
 	// The details lie in the part, in its source, or under the name of its type.
 	details := part.First("source", kind).Or(part)
 	found := &simulate.Media{
-		MediaType: part.First("media_type", "mime_type").Or(details.Get("media_type")).Str(),
-		URL:       details.First("url", "uri", "file_url").Or(part.Get("image_url")).Or(details).Str(),
-		Data:      details.First("data", "file_data", "content").Str(),
+		MediaType: part.First("media_type", "mime_type", "mimeType").Or(details.Get("media_type")).Str(),
+		URL:       details.First("url", "uri", "file_url", "fileUri", "file_uri").Or(part.Get("image_url")).Or(details).Str(),
+		Data:      details.First("data", "file_data", "content", "bytes").Str(),
 	}
 	for _, address := range []string{found.URL, found.Data} {
 		if rest, ok := strings.CutPrefix(address, "data:"); ok {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"routerctl/internal/suggest"
 )
@@ -17,11 +18,13 @@ type Reader struct {
 	options Options
 	disk    disk
 	inputs  []input
-	total   int64
+	total   atomic.Int64
 	// byRecord is true when there are too few files for each shard to have its own.
 	byRecord bool
 	started  int
-	current  *fileBatcher
+	current  batcher
+	// calls is set at the first log of model calls.
+	calls atomic.Pointer[callLogs]
 	// logs is built at the first Flink log, which sets indexed.
 	logs    *logIndex
 	indexed bool
@@ -49,10 +52,10 @@ func Open(paths []string, options Options) (*Reader, error) {
 			continue
 		}
 		if !in.regular {
-			r.total = 0
+			r.total.Store(0)
 			break
 		}
-		r.total += in.size
+		r.total.Add(in.size)
 	}
 	return r, nil
 }
@@ -71,6 +74,9 @@ func (r *Reader) Next() (*Batch, error) {
 		}
 		if r.disk.closed.Load() {
 			return nil, fs.ErrClosed
+		}
+		if err := r.calls.Load().err(); err != nil {
+			return nil, err
 		}
 		if batch != nil {
 			return batch, nil
@@ -113,12 +119,12 @@ func (r *Reader) All() iter.Seq2[Record, error] {
 // Progress returns how many bytes have been read, before decompression, and how
 // many there are, or 0 if that is unknown. Any goroutine may call it.
 func (r *Reader) Progress() (read, total int64) {
-	return r.disk.read.Load(), r.total
+	return r.disk.read.Load(), r.total.Load()
 }
 
 // Close closes the open file, but not Options.Stdin. Any goroutine may call it.
 // Batches and records stay valid.
 func (r *Reader) Close() error {
 	r.disk.closed.Store(true)
-	return r.disk.release()
+	return errors.Join(r.disk.release(), r.calls.Load().close())
 }

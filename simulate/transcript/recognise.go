@@ -16,17 +16,33 @@ const (
 	trialBytes   = 8 << 20
 )
 
-func (r *Reader) start(in input) *fileBatcher {
+func (r *Reader) fileOf(in input) *file {
 	f := &file{input: in, options: &r.options, shards: 1, alone: len(r.inputs) == 1}
 	if r.byRecord {
 		f.shards = r.options.Shards
 	}
-	b := recogniseFile(f, r.disk.open(in))
+	return f
+}
+
+func (r *Reader) open(in input) *fileBatcher { return recogniseFile(r.fileOf(in), r.disk.open(in)) }
+
+func (r *Reader) start(in input) batcher {
+	calls := r.calls.Load()
+	if calls.has(in) {
+		return &storedLog{reader: r, logs: calls, file: r.fileOf(in)}
+	}
+	b := calls.take(in.number)
+	if b == nil {
+		b = r.open(in)
+	}
+	if b.file.calls && calls == nil {
+		return &storedLog{reader: r, logs: r.beginCalls(b), file: b.file}
+	}
 	if b.events != nil {
 		if !r.indexed && len(r.inputs) > 1 {
 			r.logs, r.indexed = r.indexLogs(), true
 		}
-		b.cutter = newJoiner(b.events, f, r.logs)
+		b.cutter = newJoiner(b.events, b.file, r.logs)
 	}
 	return b
 }
@@ -152,7 +168,7 @@ func (b *fileBatcher) chooseJSON() error {
 		}
 		trial.sawText(record, options.TextField)
 		if !known && format.calls {
-			b.file.calls = &callCount{conversations: idSet{}}
+			b.file.calls = true
 		}
 		if known = true; len(trial.missing) == 0 {
 			break

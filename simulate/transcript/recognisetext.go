@@ -105,7 +105,7 @@ func (b *fileBatcher) chooseTable(newline byte, known bool) (bool, error) {
 	}
 	if options.Format == "langfuse" || options.TextField == "" && t.isLangfuse() {
 		b.file.format = "langfuse"
-		b.file.decode, b.file.calls = t.decodeLangfuse, &callCount{conversations: idSet{}}
+		b.file.decode, b.file.calls = t.decodeLangfuse, true
 	}
 	return true, nil
 }

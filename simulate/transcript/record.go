@@ -40,7 +40,7 @@ type Options struct {
 	Stdin io.Reader
 }
 
-// Record is one conversation, or one logged call. Exactly one of Requests,
+// Record is one conversation, or one logged call with its tool rounds. Exactly one of Requests,
 // Skipped and Err is set.
 type Record struct {
 	File string
@@ -50,9 +50,10 @@ type Record struct {
 	Format string
 	// Input is the file's place among all input files, and Ordinal the
 	// record's place in the file. Both count from 1, are the same in every
-	// shard, and rise from one record to the next.
+	// shard, and rise from one record to the next. The logged calls of one
+	// conversation trade places to come in order of time, but keep File and Line.
 	Input, Ordinal int
-	// OpensConversation is true for one record of each conversation in a file.
+	// OpensConversation is true for the first record of each conversation.
 	OpensConversation bool
 	Requests          []simulate.Request
 	// Fields holds the values of Options.Fields as text; "" where one is absent.
@@ -71,6 +72,9 @@ type Record struct {
 	Skipped string
 	// Err says why the record is unreadable, without the file and line.
 	Err error
+
+	// origin identifies a logged call until it has been joined.
+	origin *origin
 }
 
 // Field is a column or field of a record, with its value as text.

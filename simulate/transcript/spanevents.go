@@ -23,7 +23,7 @@ type eventList struct {
 // add takes an event or a log record, and reports whether it ends the call.
 func (l *eventList) add(event value) bool {
 	attributes := plainAttributes(event)
-	name := event.First("name", "eventName", "event_name").Or(attributes.Get("event.name")).Name()
+	name := event.First("name", "eventName", "event_name").Or(attributes.First("event.name", "event")).Name()
 	if attributes.First("gen_ai.input.messages", "gen_ai.prompt").Exists() {
 		l.whole = attributes
 		return true

@@ -1,150 +1,111 @@
 package transcript
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
+	"time"
 
-	"routerctl/simulate"
 	"routerctl/simulate/transcript/internal/jsonscan"
 )
 
-// span is a span that follows OpenTelemetry's GenAI conventions, or OpenInference's.
+// span is a span of OTLP, of Jaeger's export or of a flat dump.
 type span struct {
 	value
 	attributes, input value
 	// output is set when the reply is in an event.
 	output value
-	// indexed is true when each message has attributes of its own.
-	indexed bool
+	// indexed is true when each message has attributes of its own, and
+	// beheaded when those of the first messages are missing.
+	indexed, beheaded bool
 }
 
 func isFlatSpan(v value) bool {
 	return v.Get("attributes").Exists() && v.Get("context").Or(v).First("span_id", "spanId").IsSet()
 }
 
-func (s span) id() string { return s.Get("context").Or(s.value).First("spanId", "span_id").Text() }
+// jaegerTraces returns the traces of Jaeger's export or API, or nothing.
+func jaegerTraces(record value) []value {
+	isTrace := func(v value) bool { return hasAny(v, "spans") && hasAny(v.Get("spans").At(0), "spanID") }
+	if isTrace(record) {
+		return []value{record}
+	}
+	var traces []value
+	if isTrace(record.Get("data").At(0)) {
+		for _, trace := range record.Get("data").Items() {
+			traces = append(traces, trace)
+		}
+	}
+	return traces
+}
 
-func (s span) trace() string { return s.Get("context").Or(s.value).First("traceId", "trace_id").Text() }
+func fitsJaeger(record value) bool { return jaegerTraces(record) != nil }
 
-func (s span) start() value { return s.First("startTimeUnixNano", "start_time", "timeUnixNano") }
+// hexID takes off the prefix that the console exporter adds.
+func hexID(v value) string { return strings.TrimPrefix(v.Text(), "0x") }
 
-// readSpans reads an OTLP export of spans or log records, or one span of a flat dump.
+func (s span) id() string {
+	return hexID(s.Get("context").Or(s.value).First("spanId", "span_id", "spanID"))
+}
+
+func (s span) origin() origin {
+	o := origin{
+		id:     s.id(),
+		trace:  hexID(s.Get("context").Or(s.value).First("traceId", "trace_id", "traceID")),
+		parent: hexID(s.First("parentSpanId", "parent_span_id", "parent_id", "parentSpanID")),
+		nested: true,
+		start:  instant(s.First("startTimeUnixNano", "start_time", "startTime", "timeUnixNano")),
+		end:    instant(s.First("endTimeUnixNano", "end_time")),
+	}
+	for _, reference := range s.Get("references").Items() {
+		if reference.Get("refType").Name() == "CHILD_OF" {
+			o.parent = reference.Get("spanID").Text()
+		}
+	}
+	if hasAny(s.value, "spanID") && !o.start.IsZero() {
+		o.end = o.start.Add(time.Duration(count(s.Get("duration"))) * time.Microsecond)
+	}
+	return o
+}
+
+// readSpans reads an export of spans or log records, or one span of a flat dump.
 func readSpans(d *decoder, record value) error {
-	var spans []span
-	if resources := record.First("resourceSpans", "batches", "resource_spans"); resources.Kind() == jsonscan.Array {
+	var calls []nestedCall
+	addCall := func(s span) {
+		calls = append(calls, nestedCall{s.value, s.origin(), func() error { return d.span(s) }})
+	}
+	add := func(v value) {
+		if s, isCall := modelCall(v); isCall {
+			addCall(s)
+		} else {
+			d.link(s.origin())
+		}
+	}
+	addAll := func(owner value) {
+		for _, item := range owner.Get("spans").Items() {
+			add(item)
+		}
+	}
+	resources := record.First("resourceSpans", "batches", "resource_spans")
+	switch {
+	case resources.Kind() == jsonscan.Array:
 		for _, resource := range resources.Items() {
 			for _, scope := range resource.First("scopeSpans", "instrumentationLibrarySpans", "scope_spans").Items() {
-				for _, item := range scope.Get("spans").Items() {
-					spans = appendModelCall(spans, item)
-				}
+				addAll(scope)
 			}
 		}
-	} else if logs := record.Get("resourceLogs"); logs.Exists() {
-		spans = loggedCalls(logs)
-	} else if isFlatSpan(record) {
-		spans = appendModelCall(spans, record)
-	} else {
+	case hasAny(record, "resourceLogs"):
+		for _, s := range loggedCalls(record.Get("resourceLogs")) {
+			addCall(s)
+		}
+	case isFlatSpan(record):
+		add(record)
+	case fitsJaeger(record):
+		for _, trace := range jaegerTraces(record) {
+			addAll(trace)
+		}
+	default:
 		return fmt.Errorf("there are no spans in %s", shape(record))
 	}
-	var calls []nestedCall
-	for _, s := range withoutWrappers(spans) {
-		calls = append(calls, nestedCall{s.value, instant(s.start()), func() error { return d.span(s) }})
-	}
 	d.eachCall(calls)
-	return nil
-}
-
-func appendModelCall(spans []span, v value) []span {
-	if raw := v.Raw(); !strings.Contains(raw, `"gen_ai.`) && !strings.Contains(raw, `"llm.`) {
-		return spans
-	}
-	s := span{value: v, attributes: plainAttributes(v)}
-	operation := s.attributes.First("gen_ai.operation.name", "llm.request.type").Name()
-	chat := slices.Contains([]string{"chat", "text_completion", "completion", "generate_content", "acompletion"}, operation)
-	if kind := s.attributes.Get("openinference.span.kind").Name(); kind != "" {
-		operation, chat = kind, kind == "LLM"
-	}
-	if !chat && operation != "" {
-		return spans
-	}
-	if s.input = s.attributes.First("gen_ai.input.messages", "gen_ai.prompt", "llm.input_messages"); !s.input.Exists() {
-		s.input = indexedMessages(s.attributes, "gen_ai.prompt.", "user").Or(indexedMessages(s.attributes, "llm.input_messages.", "user"))
-		s.indexed = s.input.Exists()
-	}
-	if !s.input.Exists() {
-		var events eventList
-		for _, event := range s.First("events", "span_events").Items() {
-			events.add(event)
-		}
-		events.fill(&s)
-		s.input = s.input.Or(s.attributes.Get("llm.prompts"))
-	}
-	if !s.input.Exists() && !chat {
-		return spans
-	}
-	return append(spans, s)
-}
-
-// withoutWrappers drops the spans that an agent framework puts around a call.
-// They repeat its usage, and may repeat its messages.
-func withoutWrappers(spans []span) []span {
-	traceHasInput, hasChild, childHasInput := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, s := range spans {
-		if parent := s.First("parentSpanId", "parent_span_id").Text(); parent != "" && parent != s.id() {
-			hasChild[parent] = true
-			childHasInput[parent] = childHasInput[parent] || s.input.Exists()
-		}
-		traceHasInput[s.trace()] = traceHasInput[s.trace()] || s.input.Exists()
-	}
-	return slices.DeleteFunc(spans, func(s span) bool {
-		return childHasInput[s.id()] || !s.input.Exists() && (traceHasInput[s.trace()] || hasChild[s.id()])
-	})
-}
-
-func (d *decoder) span(s span) error {
-	attribute := s.attributes.First
-	output := attribute("gen_ai.output.messages", "gen_ai.completion", "llm.output_messages").Or(s.output)
-	if !output.Exists() {
-		output = indexedMessages(s.attributes, "gen_ai.completion.", "assistant").Or(indexedMessages(s.attributes, "llm.output_messages.", "assistant"))
-	}
-	if status := s.Get("status").First("code", "status_code").Text(); (status == "2" || strings.HasSuffix(status, "ERROR")) && !output.Exists() {
-		d.skip(failedCall)
-		return nil
-	}
-	request := simulate.Request{
-		ID:           s.id(),
-		Conversation: cmp.Or(attribute("gen_ai.conversation.id", "session.id").Text(), s.trace()),
-		Recorded: &simulate.Recording{
-			RequestedModel: attribute("gen_ai.request.model").Str(),
-			ProviderModel:  attribute("gen_ai.response.model", "llm.model_name").Str(),
-			FinishReason:   attribute("gen_ai.response.finish_reasons").Inner().At(0).Str(),
-			Latency:        latency(s.start(), s.First("endTimeUnixNano", "end_time")),
-			Usage: usage(
-				count(attribute("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt")),
-				count(attribute("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion")),
-				count(attribute("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "llm.token_count.prompt_details.cache_read")),
-				count(attribute("gen_ai.usage.cache_write.input_tokens", "gen_ai.usage.cache_creation.input_tokens",
-					"gen_ai.usage.cache_creation_input_tokens", "llm.token_count.prompt_details.cache_write"))),
-		},
-	}
-	d.system(attribute("gen_ai.system_instructions").Inner())
-	remedy := "set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
-	if attribute("openinference.span.kind").Exists() {
-		remedy = "unset OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_INPUT_MESSAGES"
-	}
-	input := s.input
-	if s.indexed && !slices.ContainsFunc([]string{`"content":`, `"parts":`}, func(key string) bool { return strings.Contains(input.Raw(), key) }) {
-		input = value{} // roles alone
-	}
-	if err := d.loggedInput(&request, input, remedy); err != nil {
-		return err
-	}
-	if s.indexed && count(s.First("droppedAttributesCount", "dropped_attributes_count")) > 0 {
-		request.Lost = &simulate.Loss{Newest: "the span dropped attributes, which may be messages; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT"}
-	}
-	d.loggedOutput(request.Recorded, output)
-	d.call(request, d.fields(s.attributes, s.value))
 	return nil
 }
