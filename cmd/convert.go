@@ -23,15 +23,15 @@ func newConvert(a *app) *cobra.Command {
 		Short: "Write a plan as an agent file, as plan JSON, or as builder code",
 		Long: `Convert writes a plan to standard output in another form:
 
-  yaml    the agent file that Flink's YAML loaders read
+  yaml    an agent file; Flink 0.4 needs 'routerctl loader' for the routers in it
   json    the serialized plan of one agent, for the Flink that --flink names
-  java    the code that builds one router, which is the only way to declare it under PR 1042
-  python  the same in Python
+  java    the code that builds one router, as Flink 0.4 takes it
+  python  the same in Python, which no released Flink takes
 
 The strategy_clazz of the first routers becomes strategy_type. Whatever the target cannot
 hold is named on standard error. Credentials are written as they stand in the plan.`,
 		Example: `  routerctl convert fixtures/helpdesk.yaml --to json
-  routerctl convert fixtures/helpdesk.yaml --to java`,
+  routerctl convert fixtures/helpdesk.yaml --to java --package com.example.jobs`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 || options.To == "" {
 				return errors.New("convert takes one plan, and --to yaml, json, java or python\nrun 'routerctl convert --help' for usage")
@@ -42,6 +42,7 @@ hold is named on standard error. Credentials are written as they stand in the pl
 	choiceFlag(command, command.Flags(), &options.To, "to", "the form to write", convert.YAML, convert.JSON, convert.Java, convert.Python)
 	command.Flags().StringVar(&options.Router, "router", "", "the router's `NAME`, where there are several; for yaml and json it chooses the agent")
 	command.Flags().StringVar(&options.Agent, "agent", "", "the agent's `NAME`, where there are several")
+	command.Flags().StringVar(&options.Package, "package", "", "the Java package's `NAME`, for --to java")
 	return command
 }
 
@@ -57,12 +58,20 @@ func (a *app) convert(ctx context.Context, name string, options convert.Options)
 	if err != nil {
 		return err
 	}
-	checked := checker.Job(job, check.Profiles(conf, job))
+	profiles := check.Profiles(conf, job)
+	for i, target := range profiles {
+		profiles[i] = convert.SourceProfile(job, target, options.To)
+	}
+	checked := checker.Job(job, profiles)
 	if err := checked.Refusal(); err != nil {
 		return err
 	}
 	options.Validate = checked.Options
 	options.Validate.ErrorsOnly = false
+	options.Validate.Profile, err = plan.ProfileNamed(checked.Options.Profile.Name)
+	if err != nil {
+		return err
+	}
 	var documents []*plan.Node
 	for _, file := range job.Files {
 		if file.Err != nil {

@@ -83,16 +83,27 @@ func (r *Resource) readDescriptor(descriptor *Node) {
 	r.Language = languageNamed(descriptor.Get("language").Str(), r.Language)
 	r.Args = descriptor.Get("arguments")
 	class := className(descriptor.Get("target_module").Str(), descriptor.Get("target_clazz").Str(), r.Language)
-	// Before descriptors had a language, a wrapper class named the other language's class in an argument.
-	if wrapped := r.Args.Get("pythonClazz").Str(); wrapped != "" {
-		class, r.Language, r.Args = wrapped, Python, without(r.Args, "pythonClazz")
-	} else if wrapped := r.Args.Get("java_clazz").Str(); wrapped != "" {
-		class, r.Language, r.Args = wrapped, Java, without(r.Args, "java_clazz")
+	if r.Type != ModelRouter {
+		wrapped := r.unwrap("pythonClazz", Python)
+		if wrapped == "" {
+			wrapped = r.unwrap("java_clazz", Java)
+		}
+		class = cmp.Or(wrapped, class)
 	}
 	r.setClass(class)
 	if r.Type == ChatModel {
 		r.readInlinePrompt()
 	}
+}
+
+// unwrap takes out the argument in which a wrapper class named the other language's
+// class, before descriptors had a language. It returns that class, if there is one.
+func (r *Resource) unwrap(argument string, language Language) string {
+	class := r.Args.Get(argument).Str()
+	if class != "" {
+		r.Language, r.Args = language, without(r.Args, argument)
+	}
+	return class
 }
 
 // readBare reads a document that holds one router and nothing else.

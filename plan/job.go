@@ -123,10 +123,16 @@ func (j *Job) noRouter() error {
 	if broken := slices.IndexFunc(j.Files, func(file *File) bool { return file.Err != nil }); broken >= 0 {
 		return j.Files[broken].Err
 	}
-	if len(j.Files) == 1 {
-		return fmt.Errorf("%s declares no router", j.Files[0].Name)
+	if len(j.Files) != 1 {
+		return errors.New("the plan declares no router")
 	}
-	return errors.New("the plan declares no router")
+	file := j.Files[0]
+	hint := map[Shape]string{
+		AgentFile: "; add one under model_routers, as in the plan that routerctl init writes",
+		AgentPlan: "; a plan made before apply lacks the routers of the environment," +
+			" so take it from the job with routerctl extract",
+	}[file.Shape]
+	return fmt.Errorf("%s declares no router%s", file.Name, hint)
 }
 
 func routerPaths(routers []*Router) []string {

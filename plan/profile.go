@@ -30,6 +30,7 @@ type Profile struct {
 	// Escalation: the escalation arguments exist.
 	Escalation bool
 	// WrapsContextCap: max_context_chars is cut to 32 bits instead of being refused when too large.
+	// No profile does that.
 	WrapsContextCap bool
 	// PythonMCPInJava: a Java job's agent file may declare a Python MCP server.
 	PythonMCPInJava bool
@@ -67,7 +68,6 @@ var (
 		Name:                  "pr1042",
 		FailurePolicy:         true,
 		DefaultMaxRetries:     3,
-		WrapsContextCap:       true,
 		RouterInAPI:           true,
 		DefaultAnthropicModel: "claude-sonnet-4-20250514",
 	}

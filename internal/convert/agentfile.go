@@ -13,9 +13,7 @@ const noPlaceInYAML = "an agent file has no place for it"
 
 // agentFile writes what Flink's YAML loaders read.
 func (c *converter) agentFile() (string, error) {
-	if c.forPR1042() && len(c.job.Routers()) > 0 {
-		c.note("the agent files of PR 1042 have no model_routers: for that Flink, use --to java")
-	}
+	c.noteRoutersInYAML()
 	onlyAgentFiles := !slices.ContainsFunc(c.job.Files, func(file *plan.File) bool { return file.Shape != plan.AgentFile })
 	if onlyAgentFiles && c.Router == "" && c.Agent == "" {
 		if file := c.job.Files[0]; len(c.job.Files) == 1 && !file.JSON && !c.Migrated {
@@ -47,6 +45,17 @@ func (c *converter) agentFile() (string, error) {
 		return yamlText(without(only, "name"))
 	}
 	return yamlText(object(entry("agents", list(file.agents...))))
+}
+
+func (c *converter) noteRoutersInYAML() {
+	switch profile := c.Validate.Profile; {
+	case len(c.job.Routers()) == 0:
+	case c.beforeLanguages():
+		c.note("the agent files of PR 1042 have no model_routers: for that Flink, use --to java")
+	case profile.RoutersNeedLoader && !c.Validate.Loader:
+		c.note("loadYaml refuses model_routers in Flink %s: load this file with the class that "+
+			"routerctl loader prints, and set loader: true in routerctl.yaml; or use --to java", profile.Label())
+	}
 }
 
 // joinAgentFiles makes one file of the job's, with only these agents.
@@ -132,7 +141,7 @@ func (c *converter) sectionEntry(agent *plan.Agent, resource *plan.Resource) *pl
 func (c *converter) descriptorEntry(agent *plan.Agent, resource *plan.Resource) *plan.Node {
 	written := object(
 		entry("name", text(resource.Name)),
-		entry("clazz", text(cmp.Or(resource.Provider, resource.Class))),
+		entry("clazz", text(c.classOrAlias(resource))),
 		entry("type", text(string(resource.Language))),
 	)
 	args, ownKeys := resource.Args, len(written.Fields)
@@ -150,6 +159,15 @@ func (c *converter) descriptorEntry(agent *plan.Agent, resource *plan.Resource) 
 		}
 	}
 	return written
+}
+
+// classOrAlias returns the shortest name of a resource's class that the profile knows.
+func (c *converter) classOrAlias(resource *plan.Resource) string {
+	aliases := c.Validate.Profile.Aliases(resource.Type, resource.Language)
+	if resource.Type == plan.ModelRouter || slices.Contains(aliases, resource.Provider) {
+		return resource.Provider
+	}
+	return resource.Class
 }
 
 func (c *converter) toolEntry(resource *plan.Resource, serialized *plan.Node) *plan.Node {

@@ -1,9 +1,11 @@
 package convert
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"routerctl/internal/classpath"
 	"routerctl/internal/flink"
 	"routerctl/plan"
 )
@@ -15,12 +17,13 @@ var strategyArguments = map[plan.StrategyType][]string{
 	plan.DecisionRouting: {"decision_model", "instructions", "min_probability", "max_context_chars"},
 }
 
-var escalationArguments = []string{"escalation_tiers", "escalation_max", "escalation_signals"}
-
 // routerToBuild returns the chosen router, and notes what the builder of a language has no call for.
 func (c *converter) routerToBuild(language plan.Language) (*plan.Router, error) {
 	router, err := c.router(true)
 	if err != nil {
+		return nil, err
+	}
+	if err := c.requireRunnable(router, language); err != nil {
 		return nil, err
 	}
 	const unread = "Flink does not read it, and the builder has no call for it"
@@ -34,7 +37,7 @@ func (c *converter) routerToBuild(language plan.Language) (*plan.Router, error) 
 	}
 	if language == plan.Python || router.Language == plan.Python {
 		for _, field := range router.Args.Entries() {
-			if slices.Contains(escalationArguments, field.Key.Text) {
+			if slices.Contains(flink.EscalationArguments, field.Key.Text) {
 				c.leaveOut(field.Key.Pos, field.Key.Text, "a Python router does not escalate")
 			}
 		}
@@ -58,6 +61,23 @@ func (c *converter) routerToBuild(language plan.Language) (*plan.Router, error) 
 	return router, nil
 }
 
+// deployedClass is the one executor of routerctl's that a job can have: learn writes its source.
+const deployedClass = classpath.BuiltInPrefix + "Classifier"
+
+// requireRunnable refuses code that would compile, or look right, and never run in a job.
+func (c *converter) requireRunnable(router *plan.Router, language plan.Language) error {
+	if profile := c.Validate.Profile; language == plan.Python && profile.JavaRoutersOnly {
+		return fmt.Errorf("nothing is written, because Python cannot declare a router in Flink %s: "+
+			"use --to java", profile.Label())
+	}
+	class := router.Strategy.ExecutorClass
+	if strings.HasPrefix(class, classpath.BuiltInPrefix) && (class != deployedClass || language != plan.Java) {
+		return fmt.Errorf("nothing is written, because %s exists only in routerctl, and no %s job has it: "+
+			"name a class of your own, or fit a router that a job can run with routerctl learn", class, language)
+	}
+	return nil
+}
+
 // changeLanguage fails if the other language cannot have the router's strategy.
 func (c *converter) changeLanguage(router *plan.Router, language plan.Language) error {
 	args := object(
@@ -67,7 +87,9 @@ func (c *converter) changeLanguage(router *plan.Router, language plan.Language) 
 		entry("strategy_executor_class", router.Args.Get("strategy_executor_class")),
 	)
 	class := map[plan.Language]string{plan.Java: flink.JavaRouter, plan.Python: flink.PythonRouter}[language]
-	if err := c.requireLoadable(plan.Parse(plan.Source{Name: "result.json", Data: []byte(jsonText(descriptorOf(language, class, args, true)))})); err != nil {
+	descriptor := jsonText(descriptorOf(language, class, args, !c.beforeLanguages()))
+	result := plan.Parse(plan.Source{Name: "result.json", Data: []byte(descriptor)})
+	if err := c.requireLoadable(result); err != nil {
 		return err
 	}
 	if len(router.Strategy.Rules) > 0 {

@@ -73,6 +73,40 @@ public class Case%[1]d {
 	}
 }
 
+// The API of the examples has 0.4's signatures and checks, and nothing newer for a router.
+func TestPackagedJavaBuildsUnderTheRelease(t *testing.T) {
+	dir := t.TempDir()
+	for name, strategy := range map[string]string{
+		"Rules":  "rule_based, strategy_args: {rules: {b: x, a: y}}",
+		"Judge":  "llm_judge, strategy_args: {judge_model: a, prompt_template: t, max_context_chars: 9}",
+		"Custom": "custom, strategy_executor_class: acme.Mine, strategy_args: {k: [1]}",
+	} {
+		source := "{candidates: [a, b], default_model: b, strategy_type: " + strategy + "}"
+		options := Options{To: Java, Package: "acme." + strings.ToLower(name)}
+		options.Validate.Profile = plan.LatestRelease()
+		result, err := run(parse(source), options)
+		if err == nil {
+			err = os.Mkdir(filepath.Join(dir, name), 0o700)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		writeFile(t, filepath.Join(dir, name, "RouterDeclaration.java"), result.Text)
+	}
+	writeFile(t, filepath.Join(dir, "Main.java"), `class Main { public static void main(String[] args) {
+		for (var built : java.util.List.of(acme.rules.RouterDeclaration.descriptor(),
+				acme.judge.RouterDeclaration.descriptor(), acme.custom.RouterDeclaration.descriptor())) {
+			System.out.println(built.getInitialArguments().get("strategy_args"));
+		}
+	} }`)
+	classes := testenv.CompileJava(t, testenv.FlinkAPI("java"), dir)
+	got, err := exec.Command(testenv.Program(t, "java"), "-cp", classes, "Main").CombinedOutput()
+	const want = "{rules={b=x, a=y}}\n{judge_model=a, prompt_template=t, max_context_chars=9}\n{k=[1]}\n"
+	if err != nil || string(got) != want {
+		t.Errorf("got %s (%v), want %s", got, err, want)
+	}
+}
+
 func TestPythonBuildsTheSameRouter(t *testing.T) {
 	const script = `import json, runpy, sys
 for path in sys.argv[1:]:

@@ -29,6 +29,8 @@ type Options struct {
 	To string
 	// Router and Agent choose one where the job has several. For a file, a router stands for its agent.
 	Router, Agent string
+	// Package is the package of the Java class, if it has one.
+	Package string
 	// Migrated says that Migrate changed the job, so its files' text is out of date.
 	Migrated bool
 	// Validate is what the result is checked against. Its Profile is the Flink that it is written for.
@@ -65,6 +67,9 @@ func Job(job *plan.Job, options Options) (Result, error) {
 	if !known {
 		return Result{}, fmt.Errorf("no target is named %q", c.To)
 	}
+	if c.Package != "" && c.To != Java {
+		return Result{}, errors.New("--package goes with --to java")
+	}
 	text, err := write()
 	if err == nil && (c.To == YAML || c.To == JSON) {
 		err = c.requireLoadable(plan.Parse(plan.Source{Name: "result." + c.To, Data: []byte(text)}))
@@ -73,7 +78,7 @@ func Job(job *plan.Job, options Options) (Result, error) {
 		return Result{}, err
 	}
 	isPython := func(router *plan.Router) bool { return router.Language == plan.Python }
-	if c.forPR1042() && (c.To == Python || c.To != Java && slices.ContainsFunc(job.Routers(), isPython)) {
+	if c.beforeLanguages() && (c.To == Python || c.To != Java && slices.ContainsFunc(job.Routers(), isPython)) {
 		c.note("PR 1042 has no Python routers: this one needs a later Flink")
 	}
 	for _, file := range job.Files {
@@ -175,9 +180,20 @@ func (c *converter) noteSyntaxLosses(file *plan.File) {
 	walk(file.Root)
 }
 
-// forPR1042 reports whether the result is for the Flink whose descriptors have
-// no language, and whose agent files have no routers.
-func (c *converter) forPR1042() bool { return c.Validate.Profile.Name == plan.ProfileNames()[0] }
+// beforeLanguages reports whether the result is for the Flink whose descriptors have
+// no language. It has routers neither in agent files nor in Python.
+func (c *converter) beforeLanguages() bool { return !c.Validate.Profile.DescriptorLanguage }
+
+// SourceProfile returns the profile that a job must pass before it is converted. Converting
+// is how a plan moves to another Flink, so it may still have what converting puts right.
+func SourceProfile(job *plan.Job, target plan.Profile, to string) plan.Profile {
+	source := target
+	source.DescriptorLanguage = job.DefaultProfile().DescriptorLanguage
+	if to == Java {
+		source.JavaRoutersOnly = false
+	}
+	return source
+}
 
 // router returns the chosen router, or the only one. If anyAgent is set, a
 // shared router counts once, however many agents have it.

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -19,7 +20,7 @@ func parse(text string) *plan.Job { return plan.Parse(plan.Source{Name: "plan", 
 func run(job *plan.Job, options Options) (Result, error) {
 	migrations := Migrate(job)
 	options.Migrated = len(migrations) > 0
-	options.Validate.Profile = plan.ProfileFor(diff.JobOptions(job)...)
+	options.Validate.Profile = cmp.Or(options.Validate.Profile, plan.ProfileFor())
 	options.Validate.Executors, options.Validate.ErrorsOnly = Classes(job), true
 	if faults := validate.Job(job, options.Validate); faults != nil {
 		return Result{}, fmt.Errorf("the source is not valid: %v", faults)

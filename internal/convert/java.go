@@ -10,23 +10,30 @@ import (
 	"unicode"
 	"unicode/utf16"
 
+	"routerctl/internal/flink"
 	"routerctl/plan"
 )
 
 // javaSource is a class under construction. Users' text enters it through javaString alone, never a comment.
 type javaSource struct {
-	imports map[string]bool
+	javaPackage string
+	imports     map[string]bool
 	// statements fill the maps that the builder calls take.
 	statements []string
 	variables  map[string]int
 }
 
 func (c *converter) javaCode() (string, error) {
+	if c.Package != "" {
+		if err := flink.CheckJavaPackage(c.Package); err != nil {
+			return "", fmt.Errorf("--package: %w", err)
+		}
+	}
 	router, err := c.routerToBuild(plan.Java)
 	if err != nil {
 		return "", err
 	}
-	source := &javaSource{imports: map[string]bool{}, variables: map[string]int{}}
+	source := &javaSource{javaPackage: c.Package, imports: map[string]bool{}, variables: map[string]int{}}
 	source.use("org.apache.flink.agents.api.resource.ResourceDescriptor")
 	calls := []string{call(source.use(routingPackage+".ModelRouter")+".of", mapped(router.CandidateNames(), javaString)...)}
 	for _, candidate := range router.Candidates {
@@ -49,13 +56,20 @@ func (c *converter) javaCode() (string, error) {
 
 func (s *javaSource) class(routerName string, calls []string) string {
 	var out strings.Builder
+	access := ""
+	if s.javaPackage != "" {
+		// The job may be in another package.
+		access = "public "
+		fmt.Fprintf(&out, "package %s;\n\n", s.javaPackage)
+	}
 	for _, class := range slices.Sorted(maps.Keys(s.imports)) {
 		fmt.Fprintf(&out, "import %s;\n", class)
 	}
 	name := javaClassName(routerName)
 	fmt.Fprintf(&out, "\n// Register it with addResource(%s.NAME, ResourceType.MODEL_ROUTER, %[1]s.descriptor()).\n", name)
-	fmt.Fprintf(&out, "final class %s {\n    static final String NAME = %s;\n\n", name, javaString(routerName))
-	out.WriteString("    static ResourceDescriptor descriptor() {\n")
+	fmt.Fprintf(&out, "%sfinal class %s {\n", access, name)
+	fmt.Fprintf(&out, "    %sstatic final String NAME = %s;\n\n", access, javaString(routerName))
+	fmt.Fprintf(&out, "    %sstatic ResourceDescriptor descriptor() {\n", access)
 	for _, statement := range s.statements {
 		fmt.Fprintf(&out, "        %s\n", statement)
 	}

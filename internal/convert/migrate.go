@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"routerctl/internal/flink"
 	"routerctl/plan"
 )
 
@@ -72,7 +73,7 @@ func migrateArguments(args *plan.Node) (note string) {
 
 // decodeStrategy reads a router's strategy again, from arguments that have changed.
 func decodeStrategy(router *plan.Router) {
-	decoded := plan.Parse(plan.Source{Data: []byte(jsonText(descriptorOf(plan.Java, routingPackage+".ModelRouter", router.Args, false)))}).Routers()
+	decoded := plan.Parse(plan.Source{Data: []byte(jsonText(descriptorOf(plan.Java, flink.APIRouter, router.Args, false)))}).Routers()
 	if len(decoded) != 1 {
 		return
 	}

@@ -70,7 +70,7 @@ func (c *converter) provider(agent *plan.Agent, resource *plan.Resource) *plan.N
 		return resource.Node
 	case subagent != nil:
 		return c.descriptorProvider(declared, c.subagentSetup(resource, subagent))
-	case fromPlan && c.forPR1042() && resource.Type != plan.ModelRouter && resource.Node.Get("descriptor").Get("language") == nil:
+	case fromPlan && c.beforeLanguages() && resource.Type != plan.ModelRouter && resource.Node.Get("descriptor").Get("language") == nil:
 		// It may be a wrapper for the other language's class, which that Flink needs.
 		return resource.Node
 	case fromPlan:
@@ -102,16 +102,18 @@ func (c *converter) descriptorProvider(provider *plan.Node, resource *plan.Resou
 
 func (c *converter) descriptor(resource *plan.Resource) *plan.Node {
 	class := resource.Class
-	if class == flink.JavaRouter && c.forPR1042() {
-		class = routingPackage + ".ModelRouter"
+	if class == flink.JavaRouter {
+		class = c.Validate.Profile.JavaRouterClass()
 	}
 	if written := resource.Node.Get("clazz"); written != nil && !strings.Contains(class, ".") {
 		c.note("%s: %q is no alias that Flink knows here, so it is written as a class name", written.Pos, class)
 	}
-	if source := cmp.Or(resource.Node.Get("descriptor"), resource.Node); source.Get("target_clazz") != nil && source.Get("language") == nil && !c.forPR1042() {
-		c.note("descriptors now have the language that Flink %s needs and PR 1042 refuses: for that one, add --flink pr1042", c.Validate.Profile.Name)
+	source := cmp.Or(resource.Node.Get("descriptor"), resource.Node)
+	if source.Get("target_clazz") != nil && source.Get("language") == nil && !c.beforeLanguages() {
+		c.note("descriptors now have the language that Flink %s needs and PR 1042 refuses: "+
+			"for that one, use --flink pr1042", c.Validate.Profile.Label())
 	}
-	return descriptorOf(resource.Language, class, resource.Args, !c.forPR1042())
+	return descriptorOf(resource.Language, class, resource.Args, !c.beforeLanguages())
 }
 
 func descriptorOf(language plan.Language, class string, args *plan.Node, namesLanguage bool) *plan.Node {

@@ -48,10 +48,11 @@ func (c *converter) planMessage(message plan.PromptMessage) *plan.Node {
 func (c *converter) promptEntry(resource *plan.Resource, serialized *plan.Node) *plan.Node {
 	name, template := entry("name", text(resource.Name)), serialized.Get("template")
 	messages := cmp.Or(template.Get("messages"), template)
-	if !messages.Is(plan.List) {
+	// An agent file can hold an empty text only as a message.
+	if !messages.Is(plan.List) && resource.Prompt[0].Content != "" {
 		return object(name, entry("text", text(resource.Prompt[0].Content)))
 	}
-	if slices.ContainsFunc(messages.Items, holdsMoreThanText) {
+	if slices.ContainsFunc(messages.Elements(), holdsMoreThanText) {
 		c.leaveOut(resource.Pos, fmt.Sprintf("all but the roles and text of prompt %q", resource.Name), noPlaceInYAML)
 	}
 	written := list()
