@@ -15,12 +15,16 @@ const requestMissing = "the input has the routing event but not its request; " +
 
 // reopen parses an entry, which was valid when the join kept it.
 func (d *decoder) reopen(e *entry) value {
+	if len(e.index) > 0 {
+		return d.parser.Restore(e.text, e.index)
+	}
 	parsed, _ := d.parser.Parse(e.text)
 	return parsed
 }
 
 func decodeExchange(d *decoder, p piece) error {
 	x := p.exchange
+	d.exchanges = append(d.exchanges, x)
 	record := Record{Skipped: x.skipped, Err: x.err}
 	if x.skipped == "" && x.err == nil {
 		record = d.flinkRecord(x)
@@ -119,7 +123,7 @@ func keptText(v value) string { return v.Get("truncatedString").Or(v).Str() }
 
 func (d *decoder) flinkRecording(x *exchange) *simulate.Recording {
 	recorded := &d.recordings.take(1)[0]
-	var events []simulate.Event
+	events := d.events.take(1)[:0]
 	for i := range x.entries {
 		if x.entries[i].part == routingPart {
 			events = addRouting(events, routingOf(d.reopen(&x.entries[i]), x.id))
@@ -172,24 +176,42 @@ func followsDecision(e simulate.Event) bool {
 // routingOf reads a routing event, or the like block of a response.
 func routingOf(attributes value, id string) simulate.Event {
 	attributes, _ = uncutObject(attributes)
-	e := simulate.Event{
-		RequestID:       id,
-		Router:          keptText(attributes.Get("router")),
-		SelectedModel:   attributes.Get("selected_model").Str(),
-		Source:          simulate.Source(keptText(attributes.Get("decision_source"))),
-		FallbackEnabled: attributes.Get("fallback_enabled").Raw() == "true",
-		Reason:          keptText(attributes.Get("reason")),
-		Score:           optionalNumber(attributes.Get("score")),
-		DecisionMS:      optionalNumber(attributes.Get("decision_ms")),
+	e := simulate.Event{RequestID: id}
+	for key, member := range attributes.Members() {
+		switch key {
+		case "router":
+			e.Router = keptText(member)
+		case "candidates":
+			e.Candidates = namesOf(member)
+		case "selected_model":
+			e.SelectedModel = member.Str()
+		case "decision_source":
+			e.Source = simulate.Source(keptText(member))
+		case "fallback_enabled":
+			e.FallbackEnabled = member.Raw() == "true"
+		case "reason":
+			e.Reason = keptText(member)
+		case "score":
+			e.Score = optionalNumber(member)
+		case "decision_ms":
+			e.DecisionMS = optionalNumber(member)
+		case "metadata":
+			e.Metadata, _ = uncut(member).(map[string]any)
+		}
 	}
-	candidates, _ := uncutList(attributes.Get("candidates"))
-	for _, name := range candidates.Items() {
-		e.Candidates = append(e.Candidates, keptText(name))
-	}
-	if e.Metadata, _ = uncut(attributes.Get("metadata")).(map[string]any); e.Metadata == nil {
+	if e.Metadata == nil {
 		e.Metadata = map[string]any{}
 	}
 	return e
+}
+
+func namesOf(list value) []string {
+	list, _ = uncutList(list)
+	names := slices.Grow([]string(nil), list.Len())
+	for _, name := range list.Items() {
+		names = append(names, keptText(name))
+	}
+	return names
 }
 
 func optionalNumber(v value) *float64 {
@@ -209,12 +231,7 @@ func (d *decoder) flinkResponse(recorded *simulate.Recording, attributes value) 
 	recorded.FinalModel = block.Get("final_model").Str()
 	recorded.ProviderModel = response.Get("model").Or(extra.Get("model_name")).Str()
 	recorded.FinishReason = strings.ToLower(response.Get("finish_reason").Or(extra.Get("finish_reason")).Str())
-	details := counted.Get("prompt_token_details")
-	recorded.Usage = usage(
-		count(counted.Get("prompt_tokens").Or(extra.Get("promptTokens"))),
-		count(counted.Get("completion_tokens").Or(extra.Get("completionTokens"))),
-		count(details.First("cached_tokens", "cache_read_tokens")),
-		count(details.First("cache_creation_tokens", "cache_write_tokens")))
+	recorded.Usage = responseUsage(counted, extra)
 	if reply := response.Get("message").Or(response); reply.IsSet() && !d.UserTextOnly {
 		err := d.message(reply)
 		if messages := d.takeMessages(); err == nil && len(messages) == 1 {
@@ -222,4 +239,17 @@ func (d *decoder) flinkResponse(recorded *simulate.Recording, attributes value) 
 		}
 	}
 	return block
+}
+
+// responseUsage reads the counts of a result, or those in a message's extra arguments.
+func responseUsage(counted, extra value) *simulate.Usage {
+	t := tokens{
+		input:  count(counted.Get("prompt_tokens").Or(extra.Get("promptTokens"))),
+		output: count(counted.Get("completion_tokens").Or(extra.Get("completionTokens"))),
+	}
+	for _, key := range []string{"prompt_token_details", "completion_token_details"} {
+		details, _ := uncutObject(counted.Get(key))
+		t.readUnder(key, details, 2)
+	}
+	return t.usage()
 }

@@ -3,7 +3,11 @@ package transcript
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"time"
+	"unsafe"
+
+	"routerctl/simulate/transcript/internal/jsonscan"
 )
 
 // link is the hash of an id by which one record of a log refers to another. 0 is no id.
@@ -25,7 +29,9 @@ type entry struct {
 	// started marks the record that opens a call.
 	started bool
 	// text is the JSON of an event's attributes, or of a call's whole record.
-	text               string
+	text string
+	// index is empty, or spares parsing text again.
+	index              jsonscan.Index
 	time               time.Time
 	id, parent, action link
 }
@@ -33,6 +39,19 @@ type entry struct {
 // exchange is a request with what followed it, each event still as JSON. Until
 // it has an id it is a fragment, which a later record may tie to its request.
 type exchange struct {
+	state
+	indexes jsonscan.Index
+	// room holds most requests without a further allocation.
+	room struct {
+		entries [3]entry
+		links   [2]link
+		used    int
+		text    [1800]byte
+	}
+}
+
+// state is all of an exchange that must be cleared before it is used again.
+type state struct {
 	// id is that of the request's event, and key is its Flink key.
 	id, key string
 	entries []entry
@@ -51,8 +70,8 @@ type exchange struct {
 	// earlier then holds its parts.
 	late    bool
 	earlier uint8
-	// absorbed is true once the entries belong to another exchange.
-	absorbed bool
+	// ticket is the exchange's place in the queue, counted from the file's start.
+	ticket int
 
 	opens   bool
 	repeats repeats
@@ -60,25 +79,19 @@ type exchange struct {
 	// A fault or a skipped record keeps its place in line as an exchange too.
 	err     error
 	skipped string
-
-	// room spares a request with no tool rounds two allocations.
-	room struct {
-		entries [3]entry
-		links   [2]link
-	}
 }
 
-// What an exchange and an entry take in memory besides their text.
-const (
-	exchangeSize = 512
-	entrySize    = 128
-)
+// entrySize is about what an entry takes in memory with its links, besides its text.
+const entrySize = 128
+
+var exchangePool = sync.Pool{New: func() any { return new(exchange) }}
 
 var errLongExchange = fmt.Errorf(
 	"the events of this request are larger than %d MiB, the limit", maxRecord>>20)
 
 func newExchange(line int) *exchange {
-	x := &exchange{line: line, size: exchangeSize}
+	x := exchangePool.Get().(*exchange)
+	x.line, x.size = line, int(unsafe.Sizeof(*x))
 	x.entries, x.links = x.room.entries[:0], x.room.links[:0]
 	return x
 }
@@ -100,12 +113,13 @@ func (x *exchange) first(p part) *entry {
 // complete reports whether there is nothing to wait for. A routing event waits
 // for its request, which files joined in the wrong order put later.
 func (x *exchange) complete() bool {
-	if x.absorbed || len(x.links) == 0 {
+	if len(x.links) == 0 {
 		return true
 	}
 	return x.has(responsePart) && (x.has(requestPart) || x.late || !x.has(routingPart))
 }
 
+// add keeps a copy of an entry.
 func (x *exchange) add(e entry) {
 	if x.has(e.part) && (e.part == requestPart || e.part == responsePart) {
 		return
@@ -115,32 +129,61 @@ func (x *exchange) add(e entry) {
 		x.err = errLongExchange
 		return
 	}
+	e.text = x.keep(e.text)
 	x.entries = append(x.entries, e)
-	x.size += entrySize + len(e.text)
+	x.size += entrySize
 }
 
 // absorb adds another exchange's entries.
 func (x *exchange) absorb(other *exchange) {
 	for _, e := range other.entries {
+		e.index = nil
 		x.add(e)
 	}
 }
 
-// textBlock is how much room for texts is made at a time.
-const textBlock = 64 << 10
-
-// textStore copies texts out of a read buffer, many to one allocation.
-type textStore struct{ block strings.Builder }
-
-func (s *textStore) keep(text string) string {
-	if len(text) > textBlock/8 {
+// keep copies a text out of the buffer that it was read into.
+func (x *exchange) keep(text string) string {
+	free := x.room.text[x.room.used:]
+	if len(text) == 0 || len(text) > len(free) {
+		x.size += len(text)
 		return strings.Clone(text)
 	}
-	if s.block.Cap()-s.block.Len() < len(text) {
-		s.block.Reset()
-		s.block.Grow(textBlock)
+	x.room.used += copy(free, text)
+	return unsafe.String(&free[0], len(text))
+}
+
+// maxIndexed is how many values of an exchange may be indexed. Few have more.
+const maxIndexed = 256
+
+// keepIndex returns a copy of a value's index, or nil if there is no room.
+func (x *exchange) keepIndex(v value) jsonscan.Index {
+	first := len(x.indexes)
+	if first+v.IndexLen() > maxIndexed {
+		return nil
 	}
-	start := s.block.Len()
-	s.block.WriteString(text)
-	return s.block.String()[start:]
+	if x.indexes == nil {
+		x.indexes = make(jsonscan.Index, 0, maxIndexed)
+	}
+	x.indexes = v.AppendIndex(x.indexes)
+	return x.indexes[first:]
+}
+
+// release lets a later exchange use this one's memory, and so ends the life of its texts.
+func (x *exchange) release() {
+	x.state = state{}
+	clear(x.room.entries[:])
+	x.room.used, x.indexes = 0, x.indexes[:0]
+	exchangePool.Put(x)
+}
+
+// usedExchanges are those that a batch's records point into.
+type usedExchanges []*exchange
+
+func (u *usedExchanges) release() {
+	for _, x := range *u {
+		x.release()
+	}
+	clear(*u)
+	*u = (*u)[:0]
 }

@@ -8,8 +8,12 @@ import (
 	"time"
 )
 
-// maxHeld is how many bytes of later requests wait for an unanswered one.
-const maxHeld = 16 << 20
+const (
+	// maxHeld is how many bytes of later requests wait for an unanswered one.
+	maxHeld = 16 << 20
+	// maxHeldIndexed is how many may wait before memory matters more than a second parse.
+	maxHeldIndexed = 1 << 20
+)
 
 var errNoEvents = errors.New("this log holds no Flink Agents events; they go to a file " +
 	"that ends in .event-log.log or .trace-log.log unless a folder is set for them")
@@ -18,10 +22,10 @@ var errNoEvents = errors.New("this log holds no Flink Agents events; they go to 
 // their requests. It knows nothing of other files.
 type grouper struct {
 	events *eventScanner
-	texts  textStore
 
-	queue []*exchange
-	held  int
+	// queue has nil for a fragment that was merged. popped counts what has left it.
+	queue        []*exchange
+	popped, held int
 	// open finds the exchanges of the queue by their links.
 	open map[link]*exchange
 	// passed has the parts of each request that has left the queue.
@@ -56,7 +60,7 @@ func (g *grouper) next() *exchange {
 		if len(g.queue) == 0 {
 			return nil
 		}
-		if x := g.pop(); !x.absorbed {
+		if x := g.pop(); x != nil {
 			return x
 		}
 	}
@@ -66,11 +70,16 @@ func (g *grouper) ready() bool {
 	if len(g.queue) == 0 || !g.events.recognised {
 		return false
 	}
-	return g.queue[0].complete() || g.held-g.queue[0].size > maxHeld
+	x := g.queue[0]
+	return x == nil || x.complete() || g.held-x.size > maxHeld
 }
 
 func (g *grouper) push(line int) *exchange {
 	x := newExchange(line)
+	if g.held >= maxHeldIndexed {
+		x.indexes = nil
+	}
+	x.ticket = g.popped + len(g.queue)
 	g.queue = append(g.queue, x)
 	g.held += x.size
 	return x
@@ -79,11 +88,13 @@ func (g *grouper) push(line int) *exchange {
 func (g *grouper) pop() *exchange {
 	x := g.queue[0]
 	g.queue[0], g.queue = nil, g.queue[1:]
+	g.popped++
+	if x == nil {
+		return nil
+	}
 	g.held -= x.size
 	for _, l := range x.links {
-		if g.open[l] == x {
-			delete(g.open, l)
-		}
+		delete(g.open, l)
 	}
 	g.unlinked.remove(x)
 	if x.id != "" && (x.has(requestPart) || x.has(routingPart)) {
@@ -111,13 +122,13 @@ func (g *grouper) take(p *piece, e *event) {
 	if x == nil {
 		x = g.push(p.line)
 	}
+	g.held -= x.size
 	if x.id == "" && !x.has(requestPart) {
 		g.name(x, refers.request, e, p.line)
 	}
 	for _, l := range refers.links {
 		g.link(l, x)
 	}
-	g.held -= x.size
 	g.keep(x, e, &refers)
 	g.held += x.size
 	g.followUnlinked(x, e, p.line)
@@ -137,7 +148,7 @@ type references struct {
 }
 
 func referencesOf(e *event) references {
-	r := references{action: actionLink(e.action.Text())}
+	r := references{action: actionLink(e.action.Name())}
 	wrapped := e.wrapper.Exists()
 	if wrapped {
 		id := e.wrapper.First("invocation_id", "call_id").Text()
@@ -155,7 +166,10 @@ func referencesOf(e *event) references {
 	}
 
 	parent, inPayload := e.parent.Text(), e.payloadID()
-	r.id, r.parent = linkTo(e.id.Text()), linkTo(parent)
+	r.parent = linkTo(parent)
+	if e.part != routingPart && e.part != responsePart {
+		r.id = linkTo(e.id.Text())
+	}
 	switch e.part {
 	case routingPart, responsePart:
 		// Inside a wrapper, "request_id" is the id of no logged event.
@@ -209,11 +223,13 @@ func (g *grouper) merge(x, fragment *exchange) *exchange {
 	}
 	g.held -= x.size + fragment.size
 	x.absorb(fragment)
+	g.held += x.size
 	for _, l := range fragment.links {
+		delete(g.open, l)
 		g.link(l, x)
 	}
-	*fragment = exchange{absorbed: true, size: exchangeSize}
-	g.held += x.size + fragment.size
+	g.queue[fragment.ticket-g.popped] = nil
+	fragment.release()
 	return x
 }
 
@@ -221,7 +237,7 @@ func (g *grouper) link(l link, x *exchange) {
 	if l == 0 || len(x.links) > 0 && x.links[0] == l || x.err != nil {
 		return
 	}
-	if other := g.open[l]; other == nil || other != x && other.id == "" {
+	if g.open[l] == nil {
 		g.open[l] = x
 		x.links = append(x.links, l)
 	}
@@ -231,8 +247,8 @@ func (g *grouper) name(x *exchange, id string, e *event, line int) {
 	if id == "" && e.part != requestPart {
 		return
 	}
-	x.id, x.line = g.texts.keep(id), line
-	x.key = g.texts.keep(e.record.Get("businessKey").Text())
+	x.id, x.line = x.keep(id), line
+	x.key = x.keep(e.record.Get("businessKey").Text())
 	x.earlier, x.late = g.passed[linkTo(id)]
 }
 
@@ -256,7 +272,10 @@ func (g *grouper) keep(x *exchange, e *event, r *references) {
 	if e.part != routingPart && e.part != responsePart {
 		kept.time, _ = time.Parse(time.RFC3339, e.time.Name()) // a bare event has none
 	}
-	kept.text = g.texts.keep(text)
+	kept.text = text
+	if e.part != callPart && g.held < maxHeldIndexed {
+		kept.index = x.keepIndex(e.attributes)
+	}
 	x.trace = x.trace || e.trace
 	x.add(kept)
 }
@@ -266,8 +285,7 @@ func (g *grouper) keepRequest(x *exchange, e *event) {
 		g.fields.fields(e.attributes, e.record)
 	}
 	if len(g.fields.Fields) > 0 || g.fields.OtherFields {
-		x.record = g.texts.keep(e.record.Raw())
-		x.size += len(x.record)
+		x.record = x.keep(e.record.Raw())
 	}
 	if version := e.record.Get("schemaVersion"); version.Exists() && version.Text() != "1" {
 		x.caveat = fmt.Sprintf("A Trace Log has schemaVersion %.20q, "+

@@ -142,7 +142,8 @@ func (index *logIndex) readAdopted(r *Reader, logs []input) {
 		}
 		r.scanLog(in, func(x *exchange, at place) bool {
 			if s := index.adopted[at]; s != nil {
-				s.content = x
+				s.content = newExchange(x.line)
+				s.content.absorb(x)
 			}
 			return at.exchange < end
 		})
@@ -150,7 +151,8 @@ func (index *logIndex) readAdopted(r *Reader, logs []input) {
 }
 
 // scanLog reports whether in is a Flink log, and visits its exchanges while
-// visit, which may be nil, returns true. Faults are left to the reading that follows.
+// visit, which may be nil and must not keep them, returns true. Faults are left
+// to the reading that follows.
 func (r *Reader) scanLog(in input, visit func(*exchange, place) bool) bool {
 	var own disk
 	defer func() { _ = own.release() }() // nothing was written
@@ -161,9 +163,11 @@ func (r *Reader) scanLog(in input, visit func(*exchange, place) bool) bool {
 	}
 	exchanges := newGrouper(events, &r.options)
 	for at := (place{int32(in.number), 1}); !r.disk.closed.Load(); at.exchange++ {
-		if x := exchanges.next(); x == nil || !visit(x, at) {
+		x := exchanges.next()
+		if x == nil || !visit(x, at) {
 			break
 		}
+		x.release()
 	}
 	return true
 }

@@ -50,7 +50,8 @@ func (j *joiner) cut() (piece, bool) {
 		x, j.last = j.last, x
 	}
 	if x == nil && j.repeats.copies > 0 {
-		x = &exchange{line: j.exchanges.events.cutter.line, skipped: lastRepeats}
+		x = newExchange(j.exchanges.events.cutter.line)
+		x.skipped = lastRepeats
 	}
 	if x == nil {
 		return piece{}, false
@@ -63,9 +64,11 @@ func (j *joiner) cut() (piece, bool) {
 
 func (j *joiner) nextAdmitted() *exchange {
 	for {
-		if x := j.exchanges.next(); x == nil || j.admit(x) {
+		x := j.exchanges.next()
+		if x == nil || j.admit(x) {
 			return x
 		}
+		x.release()
 	}
 }
 

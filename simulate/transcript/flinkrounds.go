@@ -194,12 +194,13 @@ func (d *decoder) tracedCalls(x *exchange) map[link][]tracedCall {
 		counted[e.id] = true
 		record := d.reopen(e)
 		about := record.Get("entityMetadata")
-		tokens := about.Get("usage")
+		var counted tokens
+		counted.read(about.Get("usage"))
 		calls[e.action] = append(calls[e.action], tracedCall{
 			model:         record.Get("entityName").Str(),
 			providerModel: about.Get("model").Str(),
 			failed:        record.Get("status").Name() == "failed",
-			usage:         usage(count(tokens.Get("promptTokens")), count(tokens.Get("completionTokens")), 0, 0),
+			usage:         counted.usage(),
 			start:         starts[e.id],
 			end:           e.time,
 		})
@@ -246,9 +247,9 @@ func withoutRouting(events []simulate.Event, round int, calls []tracedCall) []tr
 		if model == "" || i < 0 || !judged && i == len(calls)-1 {
 			continue
 		}
-		if tokens := calls[i].usage; judged && tokens != nil && e.Metadata["judge_prompt_tokens"] == nil {
-			e.Metadata["judge_prompt_tokens"] = float64(tokens.Input)
-			e.Metadata["judge_completion_tokens"] = float64(tokens.Output)
+		if used := calls[i].usage; judged && used != nil && e.Metadata["judge_prompt_tokens"] == nil {
+			e.Metadata["judge_prompt_tokens"] = float64(used.Input)
+			e.Metadata["judge_completion_tokens"] = float64(used.Output)
 		}
 		calls = slices.Delete(calls, i, i+1)
 	}

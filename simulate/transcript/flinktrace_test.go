@@ -223,7 +223,7 @@ func TestATraceLogsRoundsHoldTheirMessagesAndTimes(t *testing.T) {
 
 func TestAReplyThatLostOnlyItsMetadataIsWhole(t *testing.T) {
 	recorded := readText(t, options{}, lines(traceLog(t, "chat-judge")...))[0].Requests[0].Recorded
-	if reply := recorded.Reply; reply.Text() == "" || recorded.ProviderModel != "qwen3:32b" {
+	if reply := recorded.Reply; reply.Text() == "" || reply.Cut != "" || recorded.ProviderModel != "qwen3:32b" {
 		t.Errorf("%s answered %s", recorded.ProviderModel, describeMessage(reply))
 	}
 }

@@ -68,6 +68,8 @@ type slabs struct {
 	blocks     slab[simulate.Block]
 	recordings slab[simulate.Recording]
 	rounds     slab[simulate.Round]
+	events     slab[simulate.Event]
+	exchanges  usedExchanges
 	ids        []byte
 }
 
@@ -98,6 +100,8 @@ func (b *Batch) Release() {
 	d.blocks.reset()
 	d.recordings.reset()
 	d.rounds.reset()
+	d.events.reset()
+	d.exchanges.release()
 	clear(d.records)
 	d.records, d.ids, d.at = d.records[:0], d.ids[:0], piece{}
 	decoderPool.Put(d)

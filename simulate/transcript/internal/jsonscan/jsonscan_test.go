@@ -99,3 +99,19 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeptIndexGivesTheSameValue(t *testing.T) {
+	root, err := new(Parser).Parse(seeds[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	var indexes Index
+	for _, member := range root.Members() {
+		first := len(indexes)
+		indexes = member.AppendIndex(indexes)
+		restored := new(Parser).Restore(strings.Clone(member.Raw()), indexes[first:])
+		if got, want := decode(t, restored), decode(t, member); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %#v, want %#v", got, want)
+		}
+	}
+}

@@ -46,6 +46,8 @@ type node struct {
 	lengths uint16
 }
 
+const anyLength = 1<<16 - 1
+
 // Parser parses one text after another. Each Parse ends the life of the Values
 // of the one before, but not of the strings taken from them.
 type Parser struct {
@@ -72,7 +74,7 @@ func (p *Parser) Parse(text string) (Value, error) {
 // ParseFirst indexes the value that text starts with, and returns where it ends.
 func (p *Parser) ParseFirst(text string) (Value, int, error) {
 	p.text, p.nodes, p.err = text, p.nodes[:0], nil
-	end := p.value(p.space(0), 0)
+	end := p.value(0)
 	if end < 0 {
 		return Value{}, 0, p.err
 	}
@@ -107,31 +109,132 @@ func (p *Parser) at(i int) byte {
 	return 0
 }
 
+func at(text []byte, i int) byte {
+	if uint(i) < uint(len(text)) {
+		return text[i]
+	}
+	return 0
+}
+
+func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t') }
+
 func (p *Parser) space(i int) int {
-	for text := p.text; uint(i) < uint(len(text)); i++ {
-		if c := text[i]; c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
-			break
-		}
+	for text := p.text; uint(i) < uint(len(text)) && isSpace(text[i]); {
+		i++
 	}
 	return i
 }
 
+// leaf fills its node in place. One that is built first and then copied stalls the processor.
 func (p *Parser) leaf(kind Kind, start, end int, escaped bool) int {
-	p.nodes = append(p.nodes, node{start: uint32(start), end: uint32(end), next: uint32(len(p.nodes) + 1), kind: kind, escaped: escaped})
+	p.nodes = append(p.nodes, node{})
+	n := &p.nodes[len(p.nodes)-1]
+	n.start, n.end = uint32(start), uint32(end)
+	n.next = uint32(len(p.nodes))
+	n.kind, n.escaped = kind, escaped
 	return end
 }
 
-func (p *Parser) value(i, depth int) int {
-	if len(p.nodes) >= MaxValues {
-		return p.fail(i, fmt.Sprintf("the JSON holds more than %d values, the limit for one record", MaxValues))
+// value is one loop with the scan of plain strings written out in it, because a
+// log's values are so short that a call for each would take a third of the time.
+func (p *Parser) value(i int) int {
+	text := unsafe.Slice(unsafe.StringData(p.text), len(p.text))
+	// open is the innermost container that has not ended. Until it does, its
+	// next holds the container around it.
+	var open uint32
+	var closer byte
+	depth, wantKey := 0, false
+	for {
+		if len(p.nodes) >= MaxValues {
+			return p.fail(i, fmt.Sprintf("the JSON holds more than %d values, the limit for one record", MaxValues))
+		}
+		start := i
+		switch c := at(text, i); {
+		case c == '"':
+			for i++; i+16 <= len(text); i += 16 {
+				block := text[i : i+16]
+				if low := specials(binary.LittleEndian.Uint64(block)); low != 0 {
+					i += bits.TrailingZeros64(low) >> 3
+					break
+				}
+				if high := specials(binary.LittleEndian.Uint64(block[8:])); high != 0 {
+					i += 8 + bits.TrailingZeros64(high)>>3
+					break
+				}
+			}
+			if at(text, i) == '"' {
+				i = p.leaf(String, start, i+1, false)
+			} else {
+				i = p.restOfString(start, i)
+			}
+			if !wantKey || i < 0 {
+				break
+			}
+			p.nodes[open].lengths |= 1 << ((i - start - len(`""`)) & 15)
+			if p.nodes[len(p.nodes)-1].escaped {
+				p.nodes[open].lengths = anyLength
+			}
+			if at(text, i) != ':' {
+				if i = p.space(i); at(text, i) != ':' {
+					return p.unexpected(i, "where a colon should be")
+				}
+			}
+			i++
+			wantKey = false
+			continue
+		case isSpace(c):
+			i = p.space(i)
+			continue
+		case wantKey:
+			return p.unexpected(i, "where a key should start")
+		case c == '{' || c == '[':
+			if depth++; depth > MaxDepth {
+				return p.fail(i, fmt.Sprintf("the JSON is nested more than %d levels deep, the limit", MaxDepth))
+			}
+			kind := Array
+			if c == '{' {
+				kind = Object
+			}
+			p.leaf(kind, i, 0, false)
+			p.nodes[len(p.nodes)-1].next = open
+			open, closer = uint32(len(p.nodes)-1), closerOf(c)
+			if i = p.space(i + 1); at(text, i) != closer {
+				wantKey = kind == Object
+				continue
+			}
+		default:
+			i = p.word(i)
+		}
+
+		// A value has ended, and so may the containers around it.
+		for ; i >= 0 && depth > 0 && at(text, i) != ','; i++ {
+			c := at(text, i)
+			if isSpace(c) {
+				continue
+			}
+			if c != closer {
+				return p.unexpected(i, "where a comma or "+string(closer)+" should be")
+			}
+			ended := &p.nodes[open]
+			open = ended.next
+			ended.end, ended.next = uint32(i+1), uint32(len(p.nodes))
+			closer = closerOf(text[p.nodes[open].start])
+			depth--
+		}
+		if i < 0 || depth == 0 {
+			return i
+		}
+		i++
+		wantKey = closer == '}'
 	}
+}
+
+// closerOf relies on ASCII, where each closing bracket is two after its opening one.
+func closerOf(opener byte) byte { return opener + 2 }
+
+// word scans a value that is neither a string nor a container.
+func (p *Parser) word(i int) int {
 	switch p.at(i) {
-	case '"':
-		return p.string(i)
-	case '{':
-		return p.container(i, depth, Object, '}')
-	case '[':
-		return p.container(i, depth, Array, ']')
 	case 't':
 		return p.literal(i, Bool, "true")
 	case 'f':
@@ -140,47 +243,6 @@ func (p *Parser) value(i, depth int) int {
 		return p.literal(i, Null, "null")
 	}
 	return p.number(i)
-}
-
-func (p *Parser) container(i, depth int, kind Kind, closer byte) int {
-	if depth == MaxDepth {
-		return p.fail(i, fmt.Sprintf("the JSON is nested more than %d levels deep, the limit", MaxDepth))
-	}
-	self := len(p.nodes)
-	p.leaf(kind, i, 0, false)
-	var lengths uint16
-	i = p.space(i + 1)
-	for more := p.at(i) != closer; more; {
-		if kind == Object {
-			if p.at(i) != '"' {
-				return p.unexpected(i, "where a key should start")
-			}
-			start := i
-			if i = p.string(i); i < 0 {
-				return -1
-			}
-			lengths |= 1 << ((i - start - 2) & 15)
-			if p.nodes[len(p.nodes)-1].escaped {
-				lengths = 1<<16 - 1
-			}
-			if i = p.space(i); p.at(i) != ':' {
-				return p.unexpected(i, "where a colon should be")
-			}
-			i = p.space(i + 1)
-		}
-		if i = p.value(i, depth+1); i < 0 {
-			return -1
-		}
-		i = p.space(i)
-		if more = p.at(i) == ','; more {
-			i = p.space(i + 1)
-		} else if p.at(i) != closer {
-			return p.unexpected(i, "where a comma or "+string(closer)+" should be")
-		}
-	}
-	n := &p.nodes[self]
-	n.end, n.next, n.lengths = uint32(i+1), uint32(len(p.nodes)), lengths
-	return i + 1
 }
 
 func (p *Parser) literal(i int, kind Kind, word string) int {
@@ -231,9 +293,9 @@ func (p *Parser) digits(start int) int {
 	return i
 }
 
-func (p *Parser) string(start int) int {
-	escaped := false
-	for i := start + 1; ; {
+// restOfString scans the string that starts at start, from i on.
+func (p *Parser) restOfString(start, i int) int {
+	for escaped := false; ; {
 		i = NextSpecial(p.text, i)
 		switch p.at(i) {
 		case '"':
@@ -260,7 +322,7 @@ func (p *Parser) string(start int) int {
 }
 
 // NextSpecial returns the offset of the first quote, backslash or control
-// character at or after i, or len(text). Most of a transcript's bytes pass only
+// character at or after i, or len(text). Many of a transcript's bytes pass only
 // through this loop, so it tests sixteen at a time.
 func NextSpecial(text string, i int) int {
 	rest := unsafe.Slice(unsafe.StringData(text), len(text))[i:]

@@ -76,7 +76,8 @@ func (v Value) Get(key string) Value {
 	var found Value
 	nodes := v.p.nodes
 	for i, end := v.i+1, nodes[v.i].next; i < end; i = nodes[i+1].next {
-		if v.p.name(&nodes[i]) == key {
+		n := &nodes[i]
+		if (int(n.end-n.start) == len(key)+len(`""`) || n.escaped) && v.p.name(n) == key {
 			found = Value{v.p, i + 1}
 		}
 	}
@@ -117,6 +118,15 @@ func (v Value) Items() iter.Seq2[int, Value] {
 			i = nodes[i].next
 		}
 	}
+}
+
+// Len returns how many values an array has.
+func (v Value) Len() int {
+	n := 0
+	for range v.Items() {
+		n++
+	}
+	return n
 }
 
 // At returns an array's value at index.
