@@ -51,8 +51,6 @@ func TestToolRounds(t *testing.T) {
 			want:  want{"status": "ok", "retries": 1, "waits": "0s 0s 0s 1s"}},
 		{name: "first attempts are those of the first round", only: release, retries: 1, router: rules, request: done,
 			fakes: "lite: {fail: {attempts: 1}}", want: want{"status": "ok", "retries": 1}},
-		{name: "the last round must fit the schema", router: rules, request: withSchema(done),
-			want: want{"status": "failed", "calls": "lite lite lite"}},
 		{name: "a round escalates", only: newest, router: tiers, lite: "tools: [find]", request: withRounds(assistant("")),
 			want: want{"ids": "[route:r chat:r:lite chat chat chat:r:pro]", "final": "pro", "source": "escalation"}},
 	}

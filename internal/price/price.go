@@ -118,15 +118,21 @@ func (t *Table) ContextWindow(agent *plan.Agent, model string) int {
 	return t.find(identify(agent, model)).contextWindow
 }
 
-// Across returns the prices for comparing two agents, and the names whose own
-// prices it leaves out because another model stands behind them on each side.
-func (t *Table) Across(before, after *plan.Agent, models []string) (*Table, []string) {
+// Across returns the prices for comparing agents, and the names whose own prices
+// it leaves out because they do not stand for the same model in all of them.
+func (t *Table) Across(agents ...*plan.Agent) (*Table, []string) {
 	if t == nil {
 		return nil, nil
 	}
 	shared := &Table{own: t.own, file: t.file}
-	for _, name := range models {
-		if t.own[name].rate != nil && identify(before, name) != identify(after, name) {
+	for _, name := range slices.Sorted(maps.Keys(t.own)) {
+		models := map[identity]bool{}
+		for _, agent := range agents {
+			if resourceOf(agent, name) != nil {
+				models[identify(agent, name)] = true
+			}
+		}
+		if len(models) > 1 && t.own[name].rate != nil {
 			shared.ambiguous = append(shared.ambiguous, name)
 		}
 	}
@@ -159,12 +165,16 @@ type identity struct{ name, id, prefix string }
 
 // identify takes the name for the id of a model that the plan gives none.
 func identify(agent *plan.Agent, name string) identity {
-	resource := cmp.Or(agent.Resource(plan.ChatModel, name), agent.Resource(plan.DecisionModel, name))
+	resource := resourceOf(agent, name)
 	if resource == nil {
 		return identity{name: name, id: name}
 	}
 	id := cmp.Or(resource.Args.Get("model_of_azure_deployment").Str(), agent.ModelID(resource), name)
 	return identity{name: name, id: id, prefix: keyPrefix(resource.Provider)}
+}
+
+func resourceOf(agent *plan.Agent, name string) *plan.Resource {
+	return cmp.Or(agent.Resource(plan.ChatModel, name), agent.Resource(plan.DecisionModel, name))
 }
 
 // keyPrefix returns what LiteLLM puts before the model ids of one of Flink's providers.

@@ -142,7 +142,7 @@ func TestAPriceUnderANameDoesNotOutliveItsModel(t *testing.T) {
 	before := agentWith("openai", "mini")
 	for id, priced := range map[string]bool{"mini": true, "maxi": false} {
 		after := agentWith("openai", id)
-		shared, _ := table.Across(before, after, []string{"m"})
+		shared, _ := table.Across(before, after)
 		if got := shared.Rate(after, "m") != nil; got != priced {
 			t.Errorf("from mini to %s: priced is %v", id, got)
 		}

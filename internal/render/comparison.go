@@ -46,7 +46,7 @@ func comparisonSections(s *summary.Summary) []section {
 		overview.note("The recording shows no candidate for the other %s.", count(s.Requests-c.Requests, "request"))
 	}
 	if s.Run.HasPrices {
-		overview.note("%s", strings.TrimSpace(fmt.Sprintf("Cost: %s → %s  %s", money(c.Cost), money(c.NewCost), change(c.Cost, c.NewCost))))
+		overview.notes = append(overview.notes, costChangeNotes(s)...)
 	}
 	if c.Changed == 0 {
 		return []section{overview}

@@ -1,8 +1,10 @@
 package render
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"routerctl/internal/runfile"
 	"routerctl/internal/summary"
@@ -19,11 +21,12 @@ func costSections(s *summary.Summary) []section {
 	}}
 	var unpriced []string
 	for _, line := range cost.Lines {
-		lines.row(line.Model, line.Kind, grouped(line.Calls), grouped(line.InputTokens), grouped(line.OutputTokens), line.Tokens, money(line.Cost))
+		lines.row(line.Model, strings.ReplaceAll(line.Kind, "_", " "), grouped(line.Calls), grouped(line.InputTokens), grouped(line.OutputTokens), line.Tokens, money(line.Cost))
 		if !line.Cost.Known && !slices.Contains(unpriced, line.Model) {
 			unpriced = append(unpriced, line.Model)
 		}
 	}
+	lines.notes = slices.Concat(totalNotes(s), cacheNotes(&cost.Cache))
 	if len(unpriced) > 0 {
 		lines.note("No price for %s: give --prices a LiteLLM price file, or add prices to routerctl.yaml.", strings.Join(unpriced, ", "))
 	}
@@ -41,6 +44,94 @@ func costSections(s *summary.Summary) []section {
 		always.row("always "+model, money(cost.Always[model]), verdictOn(cost.Total, cost.Always[model]))
 	}
 	return []section{lines, always}
+}
+
+// totalNotes say how the total divides, what it rests on, and what it comes to in a month.
+func totalNotes(s *summary.Summary) (notes []string) {
+	cost := &s.Cost
+	if cost.ToolRounds.Amount > 0 {
+		notes = append(notes, fmt.Sprintf("First rounds cost %s, and tool rounds %s.",
+			money(less(cost.Total, cost.ToolRounds)), money(cost.ToolRounds)))
+	}
+	if shares := cost.Shares; shares != nil {
+		note := fmt.Sprintf("Of the total, %s is recorded and %s estimated",
+			percent(shares[runfile.TokensRecorded]), percent(shares[runfile.TokensEstimated]))
+		if scripted := shares[runfile.TokensScripted]; scripted > 0 {
+			note += "; " + percent(scripted) + " is scripted by fakes"
+		}
+		notes = append(notes, note+".")
+	}
+	if period := cost.Period; period != nil && period.Per30Days.Known {
+		note := fmt.Sprintf("At the rate of these %s, 30 days cost %s", span(period.Seconds), money(period.Per30Days))
+		if untimed := s.Requests - period.Requests; untimed > 0 {
+			note += ", leaving out " + count(untimed, "request") + " without a time"
+		}
+		notes = append(notes, note+".")
+	}
+	return notes
+}
+
+func cacheNotes(cache *summary.Cache) (notes []string) {
+	if cold := cache.Switched; cold.Calls > 0 {
+		notes = append(notes, fmt.Sprintf("Switching models loses the prompt cache in %s, which adds %s.",
+			count(cold.Calls, "call"), money(runfile.USD(cold.Cost))))
+	}
+	if cold := cache.Expired; cold.Calls > 0 {
+		notes = append(notes, fmt.Sprintf("The prompt cache counts as expired in %s, which adds %s.",
+			count(cold.Calls, "call"), money(runfile.USD(cold.Cost))))
+	}
+	if cache.Unchecked > 0 {
+		notes = append(notes, fmt.Sprintf("No conversation is named for %s with a cache discount, "+
+			"which stands whichever model answers.", count(cache.Unchecked, "call")))
+	}
+	if cache.Forgotten > 0 {
+		notes = append(notes, fmt.Sprintf("The prompt cache is followed for the latest %s conversations. "+
+			"An older one that returns keeps its discount.", grouped(summary.RememberedConversations)))
+	}
+	return notes
+}
+
+// costChangeNotes compare the cost with that of the baseline.
+func costChangeNotes(s *summary.Summary) []string {
+	c := s.Baseline
+	line := func(what string, before, now runfile.Dollars) string {
+		return strings.TrimSpace(fmt.Sprintf("%s: %s → %s  %s", what, money(before), money(now), change(before, now)))
+	}
+	notes := []string{line("Cost", c.Cost, c.NewCost)}
+	if c.Unlike != "" {
+		return append(notes, "The costs cannot be compared: "+c.Unlike+".")
+	}
+	if !c.Cost.Known || !c.NewCost.Known {
+		return notes
+	}
+	if s.ToolRounds > 0 {
+		notes = append(notes,
+			line("In first rounds", less(c.Cost, c.ToolRoundCost), less(c.NewCost, c.NewToolRoundCost)),
+			line("In tool rounds", c.ToolRoundCost, c.NewToolRoundCost))
+	}
+	if period := s.Cost.Period; period != nil && period.Requests == s.Requests {
+		what := "In 30 days, at the rate of these " + span(period.Seconds)
+		notes = append(notes, line(what, period.Over30Days(c.Cost), period.Over30Days(c.NewCost)))
+	}
+	return notes
+}
+
+func less(whole, part runfile.Dollars) runfile.Dollars {
+	return runfile.USD(max(0, whole.Amount-part.Amount))
+}
+
+// span writes a time in the largest unit of which it has at least two.
+func span(seconds float64) string {
+	units := []struct {
+		name string
+		size time.Duration
+	}{{"days", 24 * time.Hour}, {"hours", time.Hour}, {"minutes", time.Minute}}
+	for _, unit := range units {
+		if amount := seconds / unit.size.Seconds(); amount >= 2 {
+			return fmt.Sprintf("%.1f %s", amount, unit.name)
+		}
+	}
+	return fmt.Sprintf("%.3g seconds", seconds)
 }
 
 func verdictOn(routed, always runfile.Dollars) string {

@@ -61,10 +61,16 @@ type trafficDiff struct {
 	Unreadable      int            `json:"unreadable"`
 	Kept            map[string]int `json:"kept"`
 	Moves           []summary.Move `json:"moves"`
-	Cost            struct {
-		Old runfile.Dollars `json:"old"`
-		New runfile.Dollars `json:"new"`
-	} `json:"cost"`
+	Cost            costDiff       `json:"cost"`
+	ToolRounds      int            `json:"tool_rounds"`
+	// ToolRoundCost is the part of Cost that follows first rounds.
+	ToolRoundCost costDiff `json:"tool_round_cost"`
+	Caveats       []string `json:"caveats"`
+}
+
+type costDiff struct {
+	Old runfile.Dollars `json:"old"`
+	New runfile.Dollars `json:"new"`
 }
 
 // DiffJSON writes a comparison as one JSON document, with nothing cut short.
@@ -110,10 +116,12 @@ func trafficOf(s *diff.Traffic) *trafficDiff {
 		return nil
 	}
 	traffic := &trafficDiff{Requests: s.Requests, Skipped: s.Skipped, Unreadable: s.Unreadable, Kept: map[string]int{}, Moves: []summary.Move{}}
+	traffic.ToolRounds, traffic.Caveats = s.ToolRounds, neverNull(s.Caveats)
 	if c := s.Baseline; c != nil {
 		traffic.Changed, traffic.Unknown, traffic.Kept, traffic.Moves = c.Changed, c.Unknown, c.Kept, c.Moves
 		traffic.NewlyUnanswered, traffic.OtherAnswerer = c.NewlyUnanswered, c.OtherAnswerer
-		traffic.Cost.Old, traffic.Cost.New = c.Cost, c.NewCost
+		traffic.Cost = costDiff{c.Cost, c.NewCost}
+		traffic.ToolRoundCost = costDiff{c.ToolRoundCost, c.NewToolRoundCost}
 	}
 	return traffic
 }

@@ -124,13 +124,17 @@ func callSection(e *replay.Explanation) section {
 			result = fmt.Sprintf("rated the answer %g", *call.Probability)
 		case call.Purpose == simulate.ForAnswer && e.Source == runfile.Optional(simulate.FromFallback):
 			result = "answered, as the fallback"
-		case call.Purpose == simulate.ForAnswer:
+		case call.ToCandidate():
 			result = "answered"
+		}
+		purpose := string(call.Purpose)
+		if call.Purpose == simulate.ForToolRound {
+			purpose = fmt.Sprint("tool round ", call.Round)
 		}
 		if call.WaitMS > 0 {
 			result = fmt.Sprintf("after %g s, %s", call.WaitMS/1000, result)
 		}
-		s.row(call.Model, string(call.Purpose), fmt.Sprint(call.Attempt), cmp.Or(string(call.Via), "-"), result)
+		s.row(call.Model, purpose, fmt.Sprint(call.Attempt), cmp.Or(string(call.Via), "-"), result)
 	}
 	for _, hop := range e.Escalations {
 		s.note("escalated from %s to %s by %s: %s", hop.From, hop.To, hop.Signal, hop.Reason)

@@ -57,6 +57,12 @@ func headline(s *summary.Summary) section {
 		}
 	}
 	head.note("%s", strings.Join(counts, ", "))
+	if s.ToolRounds > 0 {
+		head.note("with %s, made by the model that answered", count(s.ToolRounds, "tool round"))
+	}
+	if s.Merged > 0 {
+		head.note("%s merged, so that each call counts once", count(s.Merged, "duplicate"))
+	}
 	return head
 }
 

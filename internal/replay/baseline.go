@@ -12,7 +12,7 @@ import (
 )
 
 // planBaseline makes another side's decision a baseline.
-func planBaseline(old *runfile.Decision) runfile.Baseline {
+func (l *lane) planBaseline(old, d *runfile.Decision) runfile.Baseline {
 	baseline := runfile.Baseline{
 		Kind:          runfile.PlanBaseline,
 		SelectedModel: old.SelectedModel,
@@ -22,9 +22,7 @@ func planBaseline(old *runfile.Decision) runfile.Baseline {
 		Reason:        string(cmp.Or(old.Reason, old.StatusReason)),
 		UsedLog:       old.Basis == simulate.BasisRecorded,
 	}
-	if old.Status != simulate.StatusUnknown {
-		baseline.Cost = runfile.TotalCost(old.Calls)
-	}
+	l.meter.priceOldPlan(&baseline, old, d)
 	for i := range old.Calls {
 		if old.Calls[i].Via == runfile.ViaLive {
 			baseline.LiveCalls++
@@ -35,19 +33,19 @@ func planBaseline(old *runfile.Decision) runfile.Baseline {
 
 // ownBaseline returns what to compare a decision with where no other side is, or a baseline
 // without a Kind. What the user asked for comes before what the transcript happens to hold.
-func (l *lane) ownBaseline(request *simulate.Request, target string, d *runfile.Decision) runfile.Baseline {
+func (l *lane) ownBaseline(input *sizes, target string, d *runfile.Decision) runfile.Baseline {
 	if stored := l.Restore.find(d); stored != nil {
 		return stored.baseline
 	}
 	if label := runfile.Optional(d.Label); label != "" {
 		return runfile.Baseline{Kind: runfile.LabelBaseline, SelectedModel: label, FinalModel: label}
 	}
-	baseline := l.recordedBaseline(request.Recorded, target)
+	baseline := l.recordedBaseline(input.request.Recorded, target)
 	if baseline.SelectedModel == "" {
 		return runfile.Baseline{}
 	}
 	baseline.Kind = runfile.RecordedBaseline
-	baseline.Cost = l.meter.recordedCost(&baseline, request.Recorded, d)
+	l.meter.priceRecording(&baseline, d, input)
 	return baseline
 }
 

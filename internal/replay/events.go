@@ -24,13 +24,34 @@ func eventsOf(d *runfile.Decision, request *simulate.Request, result *simulate.R
 		id = uuid.NewSHA1(uuid.NameSpaceURL, fmt.Appendf(nil, "%s %d %d %d", d.ID, d.Input, d.Ordinal, d.Turn))
 	}
 	events := []runfile.Event{{ID: id.String(), Type: "_chat_request_event", Attributes: requestAttributes(d.Router, request)}}
-	add := func(kind string, attributes any) {
-		events = append(events, runfile.Event{ID: uuid.NewSHA1(id, []byte(strconv.Itoa(len(events)))).String(), Type: kind, Attributes: attributes})
+	// Only a link to the event before ties a tool's events to their request.
+	add := func(kind string, attributes any, upstream string) string {
+		next := uuid.NewSHA1(id, []byte(strconv.Itoa(len(events)))).String()
+		events = append(events, runfile.Event{ID: next, Type: kind, Attributes: attributes, Upstream: upstream})
+		return next
 	}
 	routed := result.Events()
-	for _, event := range routed {
-		event.RequestID, event.Score = id.String(), finite(event.Score)
-		add("_model_routing_event", event)
+	pending := routed
+	addRouting := func(count int) {
+		for _, event := range pending[:count] {
+			event.RequestID, event.Score = id.String(), finite(event.Score)
+			add("_model_routing_event", event, "")
+		}
+		pending = pending[count:]
+	}
+	addRouting(max(0, len(routed)-laterHops(result)))
+	round, cause := 0, id.String()
+	for i := range result.Steps {
+		step := &result.Steps[i]
+		if step.Round > round {
+			round = step.Round
+			recorded := &request.Recorded.Rounds[round-1]
+			cause = add("_tool_request_event", toolRequestAttributes(step.Model, recorded), cause)
+			cause = add("_tool_response_event", toolResponseAttributes(cause, recorded), cause)
+		}
+		if round > 0 && step.Discarded && len(pending) > 0 {
+			addRouting(1)
+		}
 	}
 	response := object{"request_id": id.String(), "retry_count": d.RetryCount, "response": nil, "error": d.StatusReason}
 	profile := result.Profile()
@@ -45,18 +66,39 @@ func eventsOf(d *runfile.Decision, request *simulate.Request, result *simulate.R
 		if profile.StructuredOutputInResponse {
 			response["structured_output"] = nil
 		}
-		answer := object{"message": messageOf(simulate.Message{Role: simulate.Assistant, Blocks: result.Answer}), "metadata": object{}}
-		if tokens := d.AnswerCall().Tokens; tokens.Basis == runfile.TokensRecorded {
-			details := object{"cached_tokens": tokens.CachedInput, "cache_creation_tokens": tokens.CacheWrite}
-			answer["usage"] = object{"prompt_tokens": tokens.Input, "completion_tokens": tokens.Output, "prompt_token_details": details}
-		}
-		response["response"] = answer
-		add("_chat_response_event", response)
+		response["response"] = lastAnswer(result)
+		add("_chat_response_event", response, "")
 	case d.Status == simulate.StatusFailed && !d.JobFails:
 		response["status"] = "FAILED"
-		add("_chat_response_event", response)
+		add("_chat_response_event", response, "")
 	}
 	return events
+}
+
+// laterHops counts the escalations in tool rounds, whose events come last.
+func laterHops(result *simulate.Result) (hops int) {
+	for i := range result.Steps {
+		if step := &result.Steps[i]; step.Round > 0 && step.Discarded {
+			hops++
+		}
+	}
+	return hops
+}
+
+// lastAnswer describes the reply that ended an answered request.
+func lastAnswer(result *simulate.Result) object {
+	var last *simulate.Step
+	for i := range result.Steps {
+		if step := &result.Steps[i]; step.Purpose == simulate.ForAnswer || step.Purpose == simulate.ForToolRound {
+			last = step
+		}
+	}
+	answer := object{"message": messageOf(simulate.Message{Role: simulate.Assistant, Blocks: last.Reply}), "metadata": object{}}
+	if usage := last.Usage; usage != nil {
+		details := object{"cached_tokens": usage.CachedInput, "cache_creation_tokens": usage.CacheWrite}
+		answer["usage"] = object{"prompt_tokens": usage.Input, "completion_tokens": usage.Output, "prompt_token_details": details}
+	}
+	return answer
 }
 
 func routingBlock(d *runfile.Decision, first *simulate.Event, profile *plan.Profile) object {

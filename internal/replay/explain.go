@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"routerctl/internal/price"
@@ -65,12 +66,20 @@ func Explain(ctx context.Context, side *Side, prices *price.Table, request simul
 		FormatVersion: runfile.FormatVersion, Flink: side.Flink, Router: side.Router.Path(), Subject: trace.Subject,
 		DurableIDs: result.DurableIDs(), Caveats: side.Caveats, Dropped: shown(trace.Dropped),
 	}
-	describe(&e.Outcome, &result)
+	describe(&e.Outcome, &result, &request)
 	e.Abstention = summary.SilentAbstention(side.Router.Strategy.Type, len(side.Router.Strategy.Rules))
 	if len(side.Router.Strategy.Rules) > 0 && trace.Subject == "" {
 		e.Abstention = summary.NoUserText + ", so no rule was tried"
 	}
-	e.Calls = newMeter(side.Router, &Options{Prices: prices}).appendCalls(nil, result.Steps)
+	input := sizes{request: &request}
+	input.count()
+	e.Calls = newMeter(side, prices, true).appendCalls(nil, &result, &input)
+	if e.ToolRounds > 0 {
+		live := slices.ContainsFunc(e.Calls, func(call runfile.Call) bool {
+			return call.Via == runfile.ViaLive || call.Via == runfile.ViaJournal
+		})
+		e.Caveats = slices.Concat(e.Caveats, summary.RoundCaveats(live, summary.HasEstimates(e.Calls)))
+	}
 	for _, rule := range trace.Rules {
 		tried := RuleTried{Rule: runfile.Rule{Model: rule.Model, Pattern: rule.Pattern}, Outcome: RuleMisses, Start: rule.Start, End: rule.End}
 		switch {

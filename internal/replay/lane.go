@@ -13,6 +13,7 @@ type lane struct {
 	*Side
 	options     *Options
 	meter       *meter
+	caveats     []string
 	providerIDs map[string][]string
 	sticky      *stickyCache
 	// against is the place of Side.Against among the sides, or -1.
@@ -20,10 +21,12 @@ type lane struct {
 }
 
 func newLane(side *Side, options *Options) *lane {
+	prices, caveats := comparablePrices(options)
 	l := &lane{
 		Side:        side,
 		options:     options,
-		meter:       newMeter(side.Router, options),
+		meter:       newMeter(side, prices, !options.Reading.UserTextOnly),
+		caveats:     slices.Concat(side.Caveats, caveats),
 		providerIDs: providerIDs(side.Router),
 		against:     slices.Index(options.Sides, side.Against),
 	}
@@ -34,8 +37,8 @@ func newLane(side *Side, options *Options) *lane {
 }
 
 // route fills in the latest decision of a part.
-func (l *lane) route(ctx context.Context, request *simulate.Request, into *sidePart) (err error) {
-	d := into.latest()
+func (l *lane) route(ctx context.Context, input *sizes, into *sidePart) (err error) {
+	d, request := into.latest(), input.request
 	var result simulate.Result
 	switch stored := l.Restore.find(d); {
 	case stored != nil:
@@ -48,14 +51,14 @@ func (l *lane) route(ctx context.Context, request *simulate.Request, into *sideP
 	if err != nil {
 		return err
 	}
-	describe(&d.Outcome, &result)
+	describe(&d.Outcome, &result, request)
 
 	firstCall := len(into.calls)
-	into.calls = l.meter.appendCalls(into.calls, result.Steps)
+	into.calls = l.meter.appendCalls(into.calls, &result, input)
 	d.Calls = into.calls[firstCall:]
 
 	firstCost := len(into.always)
-	into.always = l.meter.appendAlways(into.always, d)
+	into.always = l.meter.appendAlways(into.always, d, input)
 	d.Always = into.always[firstCost:]
 
 	if l.options.Events {

@@ -2,48 +2,36 @@ package replay
 
 import (
 	"errors"
+	"slices"
+	"time"
 
 	"routerctl/internal/price"
 	"routerctl/internal/runfile"
-	"routerctl/plan"
 	"routerctl/simulate"
 )
 
 // meter counts the tokens and dollars of one router's calls.
 type meter struct {
+	*Side
 	counts bool
 	prices *price.Table
-	agent  *plan.Agent
 	// rates has every model that the router can call, with nil for an unpriced one.
-	rates map[string]*price.Rate
-	// candidates is empty without prices.
-	candidates []meteredCandidate
+	rates      map[string]*price.Rate
+	candidates []string
+	// prompts has the tokens of each candidate's bound prompt, with its placeholders unfilled.
+	prompts map[string]int
 }
 
-type meteredCandidate struct {
-	name string
-	rate *price.Rate
-	// promptTokens estimates what the candidate's bound prompt adds to each call.
-	promptTokens int
-}
-
-func newMeter(router *plan.Router, options *Options) *meter {
-	m := &meter{counts: !options.Reading.UserTextOnly, prices: options.Prices, agent: router.Agent, rates: map[string]*price.Rate{}}
-	for _, model := range Models(router) {
-		m.rates[model] = options.Prices.Rate(router.Agent, model)
+func newMeter(side *Side, prices *price.Table, counts bool) *meter {
+	m := &meter{
+		Side: side, counts: counts, prices: prices, candidates: side.Router.CandidateNames(),
+		rates: map[string]*price.Rate{}, prompts: map[string]int{},
 	}
-	if options.Prices == nil {
-		return m
+	for _, model := range Models(side.Router) {
+		m.rates[model] = prices.Rate(side.Router.Agent, model)
 	}
-	for _, name := range router.CandidateNames() {
-		var prompt []simulate.Message
-		if model := router.Agent.Resource(plan.ChatModel, name); model != nil {
-			templates, _ := router.Agent.BoundPrompt(model)
-			for _, template := range templates {
-				prompt = append(prompt, simulate.NewMessage(simulate.Role(template.Role), template.Content))
-			}
-		}
-		m.candidates = append(m.candidates, meteredCandidate{name, m.rates[name], price.MessageTokens(prompt)})
+	for _, name := range m.candidates {
+		m.prompts[name] = price.MessageTokens(side.Simulator.Prompt(name, &simulate.Request{}))
 	}
 	return m
 }
@@ -53,96 +41,201 @@ func (m *meter) rate(model string) *price.Rate {
 	if rate, called := m.rates[model]; called {
 		return rate
 	}
-	return m.prices.Rate(m.agent, model)
+	return m.prices.Rate(m.Router.Agent, model)
+}
+
+// promptTokens estimates what a candidate's bound prompt adds to each call of a request.
+func (m *meter) promptTokens(model string, request *simulate.Request) int {
+	if m.prompts[model] == 0 || len(request.PromptArgs) == 0 {
+		return m.prompts[model]
+	}
+	return price.MessageTokens(m.Simulator.Prompt(model, request))
 }
 
 func recordedTokens(usage *simulate.Usage) runfile.Tokens {
-	return runfile.Tokens{Input: usage.Input, Output: usage.Output, CachedInput: usage.CachedInput, CacheWrite: usage.CacheWrite, Basis: runfile.TokensRecorded}
-}
-
-func costOf(rate *price.Rate, tokens runfile.Tokens) runfile.Dollars {
-	if rate == nil {
-		return runfile.Dollars{}
+	return runfile.Tokens{
+		Input: usage.Input, Output: usage.Output, Reasoning: usage.Reasoning,
+		CachedInput: usage.CachedInput, CacheWrite: usage.CacheWrite, CacheWriteHour: usage.CacheWriteHour,
+		Basis: runfile.TokensRecorded,
 	}
-	return runfile.USD(rate.Cost(simulate.Usage{Input: tokens.Input, Output: tokens.Output, CachedInput: tokens.CachedInput, CacheWrite: tokens.CacheWrite})).Rounded()
 }
 
-// appendCalls describes steps, leaving out one that ended as unknown before it was made.
-func (m *meter) appendCalls(calls []runfile.Call, steps []simulate.Step) []runfile.Call {
-	for i := range steps {
-		step := &steps[i]
-		call := runfile.Call{
-			DurableID: step.DurableID, Model: step.Model, Purpose: step.Purpose, Attempt: step.Attempt, Via: runfile.ViaFake,
-			Discarded: step.Discarded, WaitMS: milliseconds(step.Wait), LatencyMS: milliseconds(step.Latency),
+// bill is what a call costs, and how much more it would with a cold cache.
+type bill struct {
+	cost     runfile.Dollars
+	discount float64
+}
+
+func billOf(rate *price.Rate, tokens runfile.Tokens, free bool) bill {
+	if free {
+		return bill{cost: runfile.USD(0)}
+	}
+	if rate == nil {
+		return bill{}
+	}
+	usage := simulate.Usage{
+		Input: tokens.Input, Output: tokens.Output, Reasoning: tokens.Reasoning,
+		CachedInput: tokens.CachedInput, CacheWrite: tokens.CacheWrite, CacheWriteHour: tokens.CacheWriteHour,
+	}
+	warm := rate.Cost(usage)
+	billed := bill{cost: runfile.USD(warm).Rounded()}
+	if usage.CachedInput > 0 {
+		usage.CachedInput = 0
+		billed.discount = runfile.USD(rate.Cost(usage) - warm).Rounded().Amount
+	}
+	return billed
+}
+
+// appendCalls describes a result's calls, leaving out one that ended as unknown before it was made.
+func (m *meter) appendCalls(calls []runfile.Call, result *simulate.Result, input *sizes) []runfile.Call {
+	for i := range result.Steps {
+		step := &result.Steps[i]
+		if _, unknown := errors.AsType[*simulate.Unknown](step.Err); unknown && step.Origin != simulate.Live {
+			continue
 		}
-		switch step.Origin {
-		case simulate.Live:
-			call.Via = runfile.ViaLive
-		case simulate.Journal:
-			call.Via = runfile.ViaJournal
-		case simulate.Recorded:
-			call.Logged = true
-		case "":
-			call.Via, call.Cost = "", runfile.USD(0)
+		calls = append(calls, callOf(step))
+		call := &calls[len(calls)-1]
+		if !m.counts || call.Via == "" {
+			continue
 		}
-		if step.Err != nil {
-			if _, unknown := errors.AsType[*simulate.Unknown](step.Err); unknown && call.Via != runfile.ViaLive {
-				continue
-			}
-			call.Error = step.Err.Error()
-		} else if step.Purpose == simulate.ForJudge && step.Origin != simulate.Recorded {
-			call.Reply = new(runfile.Preview(simulate.Message{Blocks: step.Reply}.Text()))
-		} else if step.Answer != nil && step.Answer.Type == simulate.Predicate {
-			call.Probability = &step.Answer.Probability
+		call.Tokens = m.tokensOf(step, input)
+		m.charge(call)
+		if step.Round > 0 {
+			call.TimeMS = unixMS(input.request.Recorded.Rounds[step.Round-1].Time)
 		}
-		if m.counts && call.Via != "" {
-			call.Tokens = tokensOf(step)
-			call.Cost = costOf(m.rates[step.Model], call.Tokens)
-		}
-		calls = append(calls, call)
+	}
+	if m.counts && result.Status == simulate.StatusOK {
+		calls = m.appendExtras(calls, result.FinalModel, input.request.Recorded)
 	}
 	return calls
 }
 
-// tokensOf returns the recorded counts, or else an estimate. Providers do not bill a call that gave no reply.
-func tokensOf(step *simulate.Step) runfile.Tokens {
+func callOf(step *simulate.Step) runfile.Call {
+	call := runfile.Call{
+		DurableID: step.DurableID, Model: step.Model, Purpose: step.Purpose, Round: step.Round, Attempt: step.Attempt,
+		Via: runfile.ViaFake, Discarded: step.Discarded, Free: step.Free,
+		WaitMS: milliseconds(step.Wait), LatencyMS: milliseconds(step.Latency),
+	}
+	switch step.Origin {
+	case simulate.Live:
+		call.Via = runfile.ViaLive
+	case simulate.Journal:
+		call.Via = runfile.ViaJournal
+	case simulate.Recorded:
+		call.Logged = true
+	case "":
+		call.Via, call.Cost = "", runfile.USD(0)
+	}
+	switch {
+	case step.Err != nil:
+		call.Error = step.Err.Error()
+	case step.Purpose == simulate.ForJudge && step.Origin != simulate.Recorded:
+		call.Reply = new(runfile.Preview(simulate.Message{Blocks: step.Reply}.Text()))
+	case step.Answer != nil && step.Answer.Type == simulate.Predicate:
+		call.Probability = &step.Answer.Probability
+	}
+	return call
+}
+
+// charge sets a call's cost as if the cache were warm. The summary, which sees
+// the calls of a conversation in order, takes the discount back where it is not.
+func (m *meter) charge(call *runfile.Call) {
+	billed := billOf(m.rates[call.Model], call.Tokens, call.Free)
+	call.Cost = billed.cost
+	if followsRecording(call) {
+		call.CacheDiscount = billed.discount
+	}
+}
+
+// followsRecording reports whether a call's cached tokens are a recording's, and not those that its own model reported.
+func followsRecording(call *runfile.Call) bool {
+	return call.ToCandidate() && call.Via == runfile.ViaFake
+}
+
+// appendExtras repeats the further calls that a log shows its answering model being paid for.
+func (m *meter) appendExtras(calls []runfile.Call, model string, recorded *simulate.Recording) []runfile.Call {
+	if recorded == nil {
+		return calls
+	}
+	for _, other := range recorded.OtherCalls {
+		if other.Usage != nil && !other.Failed && other.Model == recorded.FinalModel {
+			calls = append(calls, runfile.Call{
+				Model: model, Purpose: runfile.ForExtra, Round: other.Round, Attempt: 1,
+				Via: runfile.ViaFake, Tokens: recordedTokens(other.Usage), Logged: true,
+			})
+			m.charge(&calls[len(calls)-1])
+		}
+	}
+	return calls
+}
+
+// tokensOf returns the known counts, or else an estimate. Providers do not bill a call that gave no reply.
+func (m *meter) tokensOf(step *simulate.Step, input *sizes) runfile.Tokens {
 	if step.Usage != nil {
-		return recordedTokens(step.Usage)
+		tokens := recordedTokens(step.Usage)
+		if step.ScriptedUsage {
+			tokens.Basis = runfile.TokensScripted
+		}
+		return tokens
 	}
 	tokens := runfile.Tokens{Basis: runfile.TokensEstimated}
-	switch {
-	case step.Err != nil && step.Reply == nil:
-	case step.Question != nil:
-		tokens.Input = price.TextTokens(step.Question.Instructions) + price.TextTokens(step.Question.Input)
-		for _, option := range step.Question.Options {
-			tokens.Input += price.TextTokens(option.Value) + price.TextTokens(option.Description)
-		}
-	default:
-		tokens.Input, tokens.Output = price.InputTokens(step.Messages), price.BlockTokens(step.Reply)
-		tokens.NoAnswer = step.Origin == simulate.Placeholder
+	if step.Err != nil && step.Reply == nil {
+		return tokens
+	}
+	if step.Purpose == simulate.ForAnswer || step.Purpose == simulate.ForToolRound {
+		tokens.Input = input.input(step.Round, m.promptTokens(step.Model, input.request))
+	} else {
+		tokens.Input = chooserInput(step)
+	}
+	tokens.Output = price.BlockTokens(step.Reply)
+	tokens.NoAnswer = step.Origin == simulate.Placeholder
+	return tokens
+}
+
+// tokensAt returns an accepted call's tokens had it gone to a model with a bound prompt of another size.
+// Known counts stand for whichever model answers.
+func tokensAt(call *runfile.Call, prompt int, input *sizes) runfile.Tokens {
+	tokens := call.Tokens
+	if tokens.Basis == runfile.TokensEstimated {
+		tokens.Input = input.input(call.Round, prompt)
 	}
 	return tokens
 }
 
-// appendAlways prices the accepted answer at each candidate, with that one's bound prompt.
-func (m *meter) appendAlways(always []runfile.ModelCost, d *runfile.Decision) []runfile.ModelCost {
-	answer := d.AnswerCall()
-	if answer == nil {
+// appendAlways prices an answered request's accepted calls at each candidate.
+func (m *meter) appendAlways(always []runfile.ModelCost, d *runfile.Decision, input *sizes) []runfile.ModelCost {
+	if m.prices == nil || d.AnswerCall() == nil {
 		return always
 	}
-	bare := answer.Tokens.Input
-	for i := range m.candidates {
-		if m.candidates[i].name == answer.Model {
-			bare -= m.candidates[i].promptTokens
+	for _, model := range m.candidates {
+		rate, prompt := m.rates[model], m.promptTokens(model, input.request)
+		total := runfile.Dollars{Known: rate != nil}
+		discounts := make([]float64, 0, 8)
+		for i := range d.Calls {
+			call := &d.Calls[i]
+			if !call.Accepted() {
+				continue
+			}
+			billed := billOf(rate, tokensAt(call, prompt, input), call.Free)
+			total = total.Plus(billed.cost)
+			if !followsRecording(call) {
+				billed.discount = 0
+			}
+			discounts = append(discounts, billed.discount)
 		}
-	}
-	for _, candidate := range m.candidates {
-		tokens := answer.Tokens
-		// Recorded counts are used as they stand for whichever model answers, so they are here too.
-		if tokens.Basis == runfile.TokensEstimated {
-			tokens.Input = max(0, bare+candidate.promptTokens)
+		cost := runfile.ModelCost{Model: model, Cost: total.Rounded()}
+		if slices.ContainsFunc(discounts, func(discount float64) bool { return discount != 0 }) {
+			cost.CacheDiscounts = slices.Clone(discounts)
 		}
-		always = append(always, runfile.ModelCost{Model: candidate.name, Cost: costOf(candidate.rate, tokens)})
+		always = append(always, cost)
 	}
 	return always
+}
+
+// unixMS is 0 for a time that is not known.
+func unixMS(at time.Time) int64 {
+	if at.IsZero() {
+		return 0
+	}
+	return at.UnixMilli()
 }

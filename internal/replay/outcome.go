@@ -9,7 +9,7 @@ import (
 	"routerctl/simulate"
 )
 
-func describe(d *runfile.Outcome, result *simulate.Result) {
+func describe(d *runfile.Outcome, result *simulate.Result, request *simulate.Request) {
 	*d = runfile.Outcome{
 		Status:       result.Status,
 		StatusReason: runfile.Optional(result.StatusReason),
@@ -31,6 +31,9 @@ func describe(d *runfile.Outcome, result *simulate.Result) {
 		Escalations:         result.Escalations,
 		RetryCount:          result.RetryCount,
 		RetryWaitMS:         milliseconds(result.RetryWait),
+	}
+	if request.Recorded != nil {
+		d.ToolRounds = len(request.Recorded.Rounds)
 	}
 }
 

@@ -12,6 +12,9 @@ import (
 
 // part is the outcome of a few records that follow one another.
 type part struct {
+	// sizes follows the request being routed.
+	sizes sizes
+
 	batch batch
 	// sides has one entry for each of Options.Sides.
 	sides []sidePart

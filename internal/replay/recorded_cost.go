@@ -2,56 +2,133 @@ package replay
 
 import (
 	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
 
+	"routerctl/internal/price"
 	"routerctl/internal/runfile"
+	"routerctl/plan"
 	"routerctl/simulate"
 )
 
-// recordedCost prices what a recording shows: the answer, the call that chose
-// its model, and the answers that escalation discarded.
-func (m *meter) recordedCost(baseline *runfile.Baseline, recorded *simulate.Recording, d *runfile.Decision) runfile.Dollars {
+// priceRecording sets what a recording shows being spent: on each round's answer,
+// on the call that chose its model, and on answers that were not used.
+func (m *meter) priceRecording(baseline *runfile.Baseline, d *runfile.Decision, input *sizes) {
 	if m.prices == nil {
-		return runfile.Dollars{}
+		return
 	}
-	if recorded == nil {
-		recorded = &simulate.Recording{}
+	recorded := cmp.Or(input.request.Recorded, &simulate.Recording{})
+	if baseline.Unlike = unlikeRecording(recorded, d); baseline.Unlike != "" {
+		return
 	}
 	// An outage is not the plan's doing. Unless the replay has one too, it is left out on both sides.
-	model := string(cmp.Or(baseline.FinalModel, baseline.SelectedModel))
+	answerer := string(cmp.Or(baseline.FinalModel, baseline.SelectedModel))
+	model := answerer
 	for _, event := range recorded.Events {
 		if event.Source != simulate.FromFallback && !d.FallbackAttempted {
 			model = event.SelectedModel
 		}
 	}
-	cost := m.answerCost(model, recorded.Usage, d)
-	if len(recorded.Events) == 0 {
-		return cost
+	rate := m.rate(model)
+	if model == answerer {
+		rate = m.recordedRate(model, recorded)
 	}
-	cost = cost.Plus(m.choiceCost(&recorded.Events[0], d))
+
+	first, later := m.answerCosts(model, rate, recorded, d, input)
+	for _, other := range recorded.OtherCalls {
+		if other.Failed || other.Usage == nil {
+			continue
+		}
+		otherRate := rate
+		if other.Model != recorded.FinalModel {
+			otherRate = m.rate(other.Model)
+		}
+		cost := costOf(otherRate, recordedTokens(other.Usage))
+		if other.Round == 0 {
+			first = first.Plus(cost)
+		} else {
+			later = later.Plus(cost)
+		}
+	}
+	if len(recorded.Events) > 0 {
+		first = first.Plus(m.routingCost(recorded, d, input))
+	}
+	baseline.Cost = first.Plus(later).Rounded()
+	baseline.ToolRoundCost = later.Rounded().Amount
+}
+
+func costOf(rate *price.Rate, tokens runfile.Tokens) runfile.Dollars {
+	return billOf(rate, tokens, false).cost
+}
+
+// answerCosts prices the first round's answer and those of the tool rounds. Where
+// the recording has no counts, it takes those of the replay's call.
+func (m *meter) answerCosts(
+	model string, rate *price.Rate, recorded *simulate.Recording, d *runfile.Decision, input *sizes,
+) (first, later runfile.Dollars) {
+	prompt := m.promptTokens(model, input.request)
+	replayed := d.Calls
+	roundCost := func(round int, usage *simulate.Usage, free bool) runfile.Dollars {
+		if usage != nil {
+			return billOf(rate, recordedTokens(usage), free).cost
+		}
+		i := slices.IndexFunc(replayed, func(call runfile.Call) bool { return call.Round == round && call.Accepted() })
+		if i < 0 || d.Status != simulate.StatusOK {
+			return runfile.Dollars{}
+		}
+		replayed = replayed[i:]
+		return billOf(rate, tokensAt(&replayed[0], prompt, input), free).cost
+	}
+	first, later = roundCost(0, recorded.Usage, recorded.Free), runfile.USD(0)
+	for i := range recorded.Rounds {
+		later = later.Plus(roundCost(i+1, recorded.Rounds[i].Usage, recorded.Rounds[i].Free))
+	}
+	return first, later
+}
+
+// routingCost prices what a log shows a router spending: its choice, its signals, and the answers that they rejected.
+func (m *meter) routingCost(recorded *simulate.Recording, d *runfile.Decision, input *sizes) runfile.Dollars {
+	cost := m.choiceCost(&recorded.Events[0], d)
 	for _, event := range recorded.Events[1:] {
 		if from, hop := event.Metadata["escalated_from"].(string); hop {
 			_, usage := recorded.Rejection(from)
-			cost = cost.Plus(m.answerCost(from, cmp.Or(usage, recorded.Usage), d))
+			rejected := simulate.Recording{Usage: cmp.Or(usage, recorded.Usage)}
+			discarded, _ := m.answerCosts(from, m.rate(from), &rejected, d, input)
+			cost = cost.Plus(discarded)
 		}
 	}
 	// A log holds no counts for signals, so the replay's estimates stand.
-	return cost.Plus(loggedCost(d, simulate.ForSignal)).Rounded()
+	return cost.Plus(loggedCost(d, simulate.ForSignal))
 }
 
-// answerCost prices an answer from a model that the plan may no longer have.
-func (m *meter) answerCost(model string, usage *simulate.Usage, d *runfile.Decision) runfile.Dollars {
-	if usage != nil {
-		return costOf(m.rate(model), recordedTokens(usage))
+// recordedRate returns the price of the model that a recording shows behind a
+// name. The plan may since have put another there.
+func (m *meter) recordedRate(name string, recorded *simulate.Recording) *price.Rate {
+	agent := m.Router.Agent
+	declared := agent.Resource(plan.ChatModel, name)
+	// An Azure deployment's name does not tell its model.
+	if declared == nil || declared.Provider == "azure_openai" || recorded.ProviderModel == "" {
+		return m.rate(name)
 	}
-	for _, always := range d.Always {
-		if always.Model == model {
-			return always.Cost
-		}
+	id := agent.ModelID(declared)
+	if id == "" || isVersionOf(recorded.ProviderModel, id) || isVersionOf(recorded.RequestedModel, id) {
+		return m.rate(name)
 	}
-	if answer := d.AnswerCall(); answer != nil {
-		return costOf(m.rate(model), answer.Tokens)
-	}
-	return runfile.Dollars{}
+	undated := snapshotDate().ReplaceAllString(recorded.ProviderModel, "")
+	return cmp.Or(m.prices.RateAs(agent, name, recorded.ProviderModel), m.prices.RateAs(agent, name, undated))
+}
+
+var versionSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([-@]\d{3}.*|[-:]latest)$`) })
+
+// isVersionOf reports whether a reply's model id is the one asked for, perhaps
+// after a gateway's prefix, or with a version in place of "latest".
+func isVersionOf(replied, asked string) bool {
+	asked = strings.TrimSuffix(strings.TrimSuffix(path.Base(asked), "-latest"), ":latest")
+	version, found := strings.CutPrefix(path.Base(replied), asked)
+	return found && (version == "" || versionSuffix().MatchString(version))
 }
 
 // choiceCost prices the call to the judge or decision model behind a logged decision.

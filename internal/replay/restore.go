@@ -74,7 +74,8 @@ func (s *StoredRun) add(d *runfile.Decision) {
 		Stored: storedOf(d),
 		baseline: runfile.Baseline{
 			Kind: runfile.RecordedBaseline, SelectedModel: d.SelectedModel, FinalModel: d.FinalModel, Status: d.Status,
-			InitialSource: string(d.InitialSource), Reason: string(d.Reason), Cost: runfile.TotalCost(d.Calls),
+			InitialSource: string(d.InitialSource), Reason: string(d.Reason),
+			Cost: runfile.TotalCost(d.Calls), ToolRoundCost: runfile.ToolRoundCost(d.Calls).Amount,
 		},
 		record: transcript.Record{File: d.File, Line: d.Line, Input: d.Input, Ordinal: d.Ordinal, Requests: []simulate.Request{request}},
 	})

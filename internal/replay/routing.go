@@ -43,6 +43,7 @@ func (r *routing) routeAll(ctx context.Context, into *part) error {
 			record.Skipped = "sent to another router or model; --all-requests routes these too"
 		}
 		tally(&into.tally, record)
+		r.shareWork(record, &into.sizes)
 		for j := range record.Requests {
 			if err := r.route(ctx, record, &record.Requests[j], grades, into); err != nil {
 				return err
@@ -51,6 +52,19 @@ func (r *routing) routeAll(ctx context.Context, into *part) error {
 	}
 	into.tally.Requests = len(into.sides[0].decisions)
 	return nil
+}
+
+// shareWork lets the turns of a record reuse what was worked out for the turns before.
+func (r *routing) shareWork(record *transcript.Record, input *sizes) {
+	// The memory of an earlier record's messages may have been used again.
+	input.counted = nil
+	if len(record.Requests) < 2 || r.options.Reading.UserTextOnly {
+		return
+	}
+	memo := &simulate.Memo{}
+	for i := range record.Requests {
+		record.Requests[i].Memo = memo
+	}
 }
 
 // addressed reports whether a logged request is one for the routers to route.
@@ -66,6 +80,11 @@ func (r *routing) route(ctx context.Context, record *transcript.Record, request 
 	target := request.Target
 	request.Target = ""
 	text := request.LastUserMessage().Text()
+	input := &into.sizes
+	input.request = request
+	if !r.options.Reading.UserTextOnly {
+		input.count()
+	}
 	for i, lane := range r.lanes {
 		side := &into.sides[i]
 		side.decisions = append(side.decisions, runfile.Decision{
@@ -78,11 +97,13 @@ func (r *routing) route(ctx context.Context, record *transcript.Record, request 
 			Line:          record.Line,
 			Turn:          runfile.Turn(request.Turn),
 			Place:         placeOf(record),
+			Conversation:  sessionOf(request),
+			TimeMS:        unixMS(request.Time),
 			Text:          text,
 			Label:         grades.label,
 			Scores:        grades.scores,
 		})
-		if err := lane.route(ctx, request, side); err != nil {
+		if err := lane.route(ctx, input, side); err != nil {
 			return err
 		}
 		r.grader.setNeed(lane.Router, side.latest())
@@ -90,12 +111,20 @@ func (r *routing) route(ctx context.Context, record *transcript.Record, request 
 	for i, lane := range r.lanes {
 		side := &into.sides[i]
 		if lane.against >= 0 {
-			side.compareWith(planBaseline(into.sides[lane.against].latest()))
+			side.compareWith(lane.planBaseline(into.sides[lane.against].latest(), side.latest()))
 		} else {
-			side.compareWith(lane.ownBaseline(request, target, side.latest()))
+			side.compareWith(lane.ownBaseline(input, target, side.latest()))
 		}
 	}
 	return nil
+}
+
+// sessionOf is empty for a conversation that is just one record.
+func sessionOf(request *simulate.Request) string {
+	if request.Conversation == request.ID {
+		return ""
+	}
+	return request.Conversation
 }
 
 func placeOf(record *transcript.Record) runfile.Place {
@@ -105,6 +134,10 @@ func placeOf(record *transcript.Record) runfile.Place {
 func tally(t *runfile.Tally, record *transcript.Record) {
 	if record.OpensConversation {
 		t.Conversations++
+	}
+	t.Merged += record.Merged
+	if record.Caveat != "" {
+		t.AddCaveat(record.Caveat, 1)
 	}
 	switch {
 	case record.Err != nil:

@@ -9,7 +9,6 @@ import (
 
 	"routerctl/internal/runfile"
 	"routerctl/plan"
-	"routerctl/simulate"
 )
 
 func (l *lane) setup() runfile.Setup {
@@ -26,7 +25,7 @@ func (l *lane) setup() runfile.Setup {
 		Priced:       map[string]bool{},
 		HasPrices:    l.options.Prices != nil,
 		WantedShare:  l.options.WantedShare,
-		Caveats:      l.Caveats,
+		Caveats:      l.caveats,
 	}
 	if l.Sticky != nil {
 		setup.StickySize = l.Sticky.Size
@@ -45,7 +44,7 @@ func (l *lane) settingsHash() string {
 	}
 	for _, model := range slices.Sorted(maps.Keys(l.meter.rates)) {
 		if rate := l.meter.rates[model]; rate != nil {
-			settings = append(settings, rate.Cost(simulate.Usage{Input: 1}), rate.Cost(simulate.Usage{Output: 1}))
+			settings = append(settings, rate.Fingerprint())
 		}
 	}
 	return hashOf(settings)

@@ -26,6 +26,9 @@ type Decision struct {
 	Turn          Turn   `json:"turn"`
 	Place
 	Router string `json:"router"`
+	// Conversation is the session that a log names, and TimeMS the request's time in Unix milliseconds.
+	Conversation string `json:"conversation,omitempty"`
+	TimeMS       int64  `json:"time_ms,omitzero"`
 	// Text is the last user message, of which a run file keeps the start.
 	Text string `json:"text"`
 	Outcome
@@ -33,7 +36,7 @@ type Decision struct {
 	Baseline *Baseline `json:"baseline"`
 	Changed  *bool     `json:"changed"`
 
-	// Always is what the answer would have cost from each candidate.
+	// Always is what the answer and its tool rounds would have cost from each candidate.
 	Always  []ModelCost  `json:"always_cost,omitempty"`
 	Label   string       `json:"label,omitempty"`
 	Scores  []ModelScore `json:"scores,omitempty"`
@@ -67,7 +70,9 @@ type Outcome struct {
 	Escalations         []simulate.Escalation `json:"escalations"`
 	RetryCount          int                   `json:"retry_count"`
 	RetryWaitMS         float64               `json:"total_retry_wait_ms"`
-	Calls               []Call                `json:"calls"`
+	// ToolRounds counts those in the recording, whether or not the request got as far.
+	ToolRounds int    `json:"tool_rounds,omitzero"`
+	Calls      []Call `json:"calls"`
 }
 
 // Place orders records: by input file, and then within it.
@@ -75,52 +80,6 @@ type Place struct {
 	Input   int `json:"input"`
 	Ordinal int `json:"ordinal"`
 }
-
-// Call is one attempt at a call.
-type Call struct {
-	DurableID string           `json:"durable_id"`
-	Model     string           `json:"model"`
-	Purpose   simulate.Purpose `json:"purpose"`
-	Attempt   int              `json:"attempt"`
-	// Via is live, journal or fake, and empty where no model was reached.
-	Via       Optional `json:"via"`
-	Error     string   `json:"error,omitempty"`
-	Discarded bool     `json:"discarded,omitzero"`
-	WaitMS    float64  `json:"wait_ms,omitzero"`
-	LatencyMS float64  `json:"latency_ms,omitzero"`
-	// Reply is the start of a judge's reply, and Probability a decision signal's answer.
-	Reply       *string  `json:"reply,omitzero"`
-	Probability *float64 `json:"probability,omitzero"`
-	Tokens      Tokens   `json:"tokens,omitzero"`
-	Cost        Dollars  `json:"cost"`
-	// Logged marks a call that the recording answered.
-	Logged bool `json:"-"`
-}
-
-// The ways in which a call is answered.
-const (
-	ViaLive    = "live"
-	ViaJournal = "journal"
-	ViaFake    = "fake"
-)
-
-// Tokens are the counts of one call.
-type Tokens struct {
-	Input       int `json:"input"`
-	Output      int `json:"output"`
-	CachedInput int `json:"cached_input,omitzero"`
-	CacheWrite  int `json:"cache_write,omitzero"`
-	// Basis is recorded or estimated.
-	Basis string `json:"basis"`
-	// NoAnswer marks an estimate whose Output is that of the placeholder answer.
-	NoAnswer bool `json:"no_answer,omitzero"`
-}
-
-// The bases of token counts.
-const (
-	TokensRecorded  = "recorded"
-	TokensEstimated = "estimated"
-)
 
 // Baseline is what a decision is compared with.
 type Baseline struct {
@@ -132,7 +91,13 @@ type Baseline struct {
 	InitialSource string          `json:"initial_source,omitempty"`
 	Reason        string          `json:"reason,omitempty"`
 	Cost          Dollars         `json:"cost"`
-	LiveCalls     int             `json:"live_calls,omitzero"`
+	// ToolRoundCost is the part of Cost that follows the first round.
+	ToolRoundCost float64 `json:"tool_round_cost,omitzero"`
+	// Unlike says why Cost is unknown although both sides have a price.
+	Unlike string `json:"unlike,omitempty"`
+	// Calls are an old plan's, where its prompt cache has to be followed.
+	Calls     []Call `json:"calls,omitempty"`
+	LiveCalls int    `json:"live_calls,omitzero"`
 	// UsedLog marks an old plan's decision that rests on the verdict in a log.
 	UsedLog bool `json:"used_log,omitzero"`
 }
@@ -146,12 +111,6 @@ const (
 	PlanBaseline     BaselineKind = "plan"
 	LabelBaseline    BaselineKind = "label"
 )
-
-// ModelCost is a sum of money spent on one model.
-type ModelCost struct {
-	Model string  `json:"model"`
-	Cost  Dollars `json:"cost"`
-}
 
 // ModelScore is how well one model did on a request.
 type ModelScore struct {
@@ -216,16 +175,7 @@ type StickyUse struct {
 	SwitchedWithout bool `json:"switched_without"`
 }
 
-// TotalCost adds up calls. It is unknown if one of them is.
-func TotalCost(calls []Call) Dollars {
-	total := USD(0)
-	for i := range calls {
-		total = total.Plus(calls[i].Cost)
-	}
-	return total.Rounded()
-}
-
-// AnswerCall returns the call whose answer was accepted, or nil.
+// AnswerCall returns the first round's call whose answer was accepted, or nil.
 func (d *Decision) AnswerCall() *Call {
 	for i := len(d.Calls) - 1; i >= 0 && d.Status == simulate.StatusOK; i-- {
 		if d.Calls[i].Purpose == simulate.ForAnswer {
@@ -243,4 +193,6 @@ type Event struct {
 	ID         string `json:"id"`
 	Type       string `json:"type"`
 	Attributes any    `json:"attributes"`
+	// Upstream is the id of the event that caused a tool's event.
+	Upstream string `json:"upstreamEventId,omitempty"`
 }

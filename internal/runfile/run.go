@@ -53,6 +53,10 @@ type Tally struct {
 	Requests      int `json:"requests"`
 	Skipped       int `json:"skipped"`
 	Unreadable    int `json:"unreadable"`
+	// Merged counts the copies of calls that were logged more than once.
+	Merged int `json:"merged"`
+	// ReaderCaveats counts the records of which a reader was unsure, by its words.
+	ReaderCaveats map[string]int `json:"reader_caveats,omitempty"`
 	// SkippedBy counts the skipped records by cause.
 	SkippedBy map[string]int `json:"skipped_by,omitempty"`
 	// Faults are the first unreadable records.
@@ -79,11 +83,23 @@ func (t *Tally) Skip(cause string, records int) {
 	t.SkippedBy[cause] += records
 }
 
+// AddCaveat counts records that share a reader's caveat.
+func (t *Tally) AddCaveat(caveat string, records int) {
+	if t.ReaderCaveats == nil {
+		t.ReaderCaveats = map[string]int{}
+	}
+	t.ReaderCaveats[caveat] += records
+}
+
 // Add counts the records of another part of the run too.
 func (t *Tally) Add(other *Tally) {
 	t.Conversations += other.Conversations
 	t.Requests += other.Requests
 	t.Unreadable += other.Unreadable
+	t.Merged += other.Merged
+	for caveat, records := range other.ReaderCaveats {
+		t.AddCaveat(caveat, records)
+	}
 	for cause, records := range other.SkippedBy {
 		t.Skip(cause, records)
 	}

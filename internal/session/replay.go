@@ -77,7 +77,7 @@ func (s *Session) prepare(run Run) (options replay.Options, err error) {
 	}
 	needsAllText := options.Events || options.Prices != nil || s.usesRealModels()
 	options.Reading.UserTextOnly = !needsAllText && !slices.ContainsFunc(run.all(), readsMoreThanUserText)
-	if options.Sides, err = s.sides(run, options.Reading.UserTextOnly); err != nil {
+	if options.Sides, err = s.sides(run); err != nil {
 		return options, err
 	}
 	if onlyRunFile && s.Prices != nil {
@@ -104,8 +104,8 @@ func (r Run) all() []Target {
 	return append(slices.Clone(r.Targets), *r.Against)
 }
 
-func (s *Session) sides(run Run, userTextOnly bool) (sides []*replay.Side, err error) {
-	own := sideOptions{userTextOnly: userTextOnly}
+func (s *Session) sides(run Run) (sides []*replay.Side, err error) {
+	var own sideOptions
 	if run.Against != nil {
 		own.recordedBy = run.Against.Router
 	}

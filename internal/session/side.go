@@ -20,14 +20,16 @@ type sideOptions struct {
 	// scripts and settings are laid over the session's.
 	scripts  map[string]fake.Script
 	settings map[string]string
-	// userTextOnly says that nothing reads more than the last user message.
-	userTextOnly bool
 }
 
 // side makes a router ready to route.
 func (s *Session) side(target Target, own sideOptions) (*replay.Side, error) {
 	router := target.Router
-	models, err := s.models(router, own)
+	fakes, err := s.fakes(router, own)
+	if err != nil {
+		return nil, err
+	}
+	models, err := s.models(router, fakes)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +45,8 @@ func (s *Session) side(target Target, own sideOptions) (*replay.Side, error) {
 		Set:                settings,
 		Model:              models,
 		Decider:            models,
-		OmitCandidateInput: own.userTextOnly,
+		Rounds:             fakes,
+		OmitCandidateInput: !s.usesRealModels(),
 		Executors:          classes.Executors,
 		Signals:            classes.Signals,
 	})
@@ -59,15 +62,17 @@ func (s *Session) side(target Target, own sideOptions) (*replay.Side, error) {
 	}, nil
 }
 
-// models returns what answers a router's calls: the fakes alone, unless something is live or journaled.
-func (s *Session) models(router *plan.Router, own sideOptions) (live.Fakes, error) {
+func (s *Session) fakes(router *plan.Router, own sideOptions) (*fake.Models, error) {
 	fakes, err := fake.New(router, overlay(s.scripts, own.scripts))
-	if err != nil {
-		return nil, err
-	}
-	if own.recordedBy != nil {
+	if err == nil && own.recordedBy != nil {
 		fakes.RecordedBy(own.recordedBy)
 	}
+	return fakes, err
+}
+
+// models returns what answers a router's calls, except for tool rounds: the
+// fakes alone, unless something is live or journaled.
+func (s *Session) models(router *plan.Router, fakes *fake.Models) (live.Fakes, error) {
 	if !s.usesRealModels() {
 		return fakes, nil
 	}

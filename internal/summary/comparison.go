@@ -27,6 +27,11 @@ type Comparison struct {
 	// Cost and NewCost cover the requests that are known on both sides.
 	Cost    runfile.Dollars `json:"cost"`
 	NewCost runfile.Dollars `json:"new_cost"`
+	// ToolRoundCost and NewToolRoundCost are the parts of them that follow first rounds.
+	ToolRoundCost    runfile.Dollars `json:"tool_round_cost"`
+	NewToolRoundCost runfile.Dollars `json:"new_tool_round_cost"`
+	// Unlike says why Cost is unknown although both sides have prices.
+	Unlike string `json:"unlike,omitempty"`
 }
 
 // Move counts the requests that go from one model to another for the same reasons.
@@ -67,6 +72,9 @@ func (s *comparisonSums) add(d *runfile.Decision) {
 		return
 	}
 	s.Cost, s.NewCost = s.Cost.Plus(baseline.Cost), s.NewCost.Plus(runfile.TotalCost(d.Calls))
+	s.ToolRoundCost.Amount += baseline.ToolRoundCost
+	s.NewToolRoundCost.Amount += runfile.ToolRoundCost(d.Calls).Amount
+	s.Unlike = cmp.Or(s.Unlike, baseline.Unlike)
 	if baseline.Kind == runfile.PlanBaseline && baseline.Status == simulate.StatusOK {
 		s.NewlyUnanswered += one(d.Status != simulate.StatusOK)
 		s.OtherAnswerer += one(d.Status == simulate.StatusOK && !*d.Changed && d.FinalModel != baseline.FinalModel)
@@ -112,6 +120,7 @@ func (s *comparisonSums) result() *Comparison {
 	if s.Unknown == s.Requests {
 		s.Cost, s.NewCost = runfile.Dollars{}, runfile.Dollars{}
 	}
+	s.ToolRoundCost.Known, s.NewToolRoundCost.Known = s.Cost.Known, s.NewCost.Known
 	slices.SortStableFunc(s.Moves, func(a, b Move) int { return cmp.Compare(b.Requests, a.Requests) })
 	return &s.Comparison
 }

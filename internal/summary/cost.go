@@ -2,10 +2,10 @@ package summary
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"routerctl/internal/runfile"
-	"routerctl/simulate"
 )
 
 // Cost is what the replayed calls cost, or would cost.
@@ -18,28 +18,42 @@ type Cost struct {
 	Always map[string]runfile.Dollars `json:"always"`
 	// NoAnswer counts the calls whose answer nobody recorded, so that their output is undercounted.
 	NoAnswer int `json:"calls_without_answer"`
+	// ToolRounds is the part of Total that follows first rounds.
+	ToolRounds runfile.Dollars `json:"tool_rounds"`
+	// Shares has the parts of Total whose tokens are recorded, estimated and scripted. It is nil unless Total is above 0.
+	Shares map[string]float64 `json:"shares"`
+	Cache  Cache              `json:"cache"`
+	// Period is nil unless the traffic has times.
+	Period *Period `json:"period"`
 }
 
 // CostLine adds up one model's calls of one kind.
 type CostLine struct {
 	Model string `json:"model"`
-	// Kind is answer, judge, decision or signal; retry for attempts that failed; discarded for rejected answers.
+	// Kind is answer, tool_round, extra, judge, decision or signal; retry for attempts that failed; discarded for rejected answers.
 	Kind         string `json:"kind"`
 	Calls        int    `json:"calls"`
 	InputTokens  int    `json:"input_tokens"`
 	CachedTokens int    `json:"cached_input_tokens"`
 	OutputTokens int    `json:"output_tokens"`
-	// Tokens is recorded, estimated, or mixed.
+	// Tokens is recorded, estimated, scripted or mixed.
 	Tokens string          `json:"tokens"`
 	Cost   runfile.Dollars `json:"cost"`
 }
 
-var costKinds = []string{"answer", "judge", "decision", "signal", "retry", "discarded"}
+var costKinds = []string{"answer", "tool_round", "extra", "judge", "decision", "signal", "retry", "discarded"}
+
+var tokenBases = [...]string{runfile.TokensRecorded, runfile.TokensEstimated, runfile.TokensScripted}
 
 type costSums struct {
 	lines    []CostLine
 	always   []runfile.ModelCost
 	noAnswer int
+	// toolRounds and byBasis, which follows tokenBases, are parts of the total.
+	toolRounds float64
+	byBasis    [len(tokenBases)]float64
+	caches     caches
+	period     periodSums
 }
 
 func (s *costSums) add(d *runfile.Decision) {
@@ -48,6 +62,7 @@ func (s *costSums) add(d *runfile.Decision) {
 			s.addCall(call)
 		}
 	}
+	s.period.add(d)
 	for i, always := range d.Always {
 		if i == len(s.always) {
 			s.always = append(s.always, runfile.ModelCost{Model: always.Model, Cost: runfile.USD(0)})
@@ -70,13 +85,21 @@ func (s *costSums) addCall(call *runfile.Call) {
 	line := &s.lines[i]
 	line.Calls++
 	line.InputTokens += call.Tokens.Input
-	line.CachedTokens += call.Tokens.CachedInput
+	if call.CacheLost == "" {
+		line.CachedTokens += call.Tokens.CachedInput
+	}
 	line.OutputTokens += call.Tokens.Output
 	line.Cost = line.Cost.Plus(call.Cost)
 	if line.Tokens != call.Tokens.Basis {
 		line.Tokens = "mixed"
 	}
-	s.noAnswer += one(call.Tokens.NoAnswer && call.Purpose == simulate.ForAnswer)
+	s.noAnswer += one(call.Tokens.NoAnswer && call.ToCandidate())
+	if call.Round > 0 {
+		s.toolRounds += call.Cost.Amount
+	}
+	if basis := slices.Index(tokenBases[:], call.Tokens.Basis); basis >= 0 {
+		s.byBasis[basis] += call.Cost.Amount
+	}
 }
 
 func (s *costSums) result(summary *Summary) Cost {
@@ -96,6 +119,16 @@ func (s *costSums) result(summary *Summary) Cost {
 	}
 	for _, always := range s.always {
 		cost.Always[always.Model] = always.Cost
+	}
+	cost.Cache, cost.Period = s.caches.Cache, s.period.result(cost.Total)
+	if cost.Total.Known {
+		cost.ToolRounds = runfile.USD(s.toolRounds)
+	}
+	if cost.Total.Amount > 0 {
+		cost.Shares = map[string]float64{}
+		for i, basis := range tokenBases {
+			cost.Shares[basis] = math.Round(1e9*s.byBasis[i]/cost.Total.Amount) / 1e9
+		}
 	}
 	return cost
 }

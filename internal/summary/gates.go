@@ -38,6 +38,8 @@ func (g Gates) Tripped(summary *Summary) (reasons []string) {
 		switch {
 		case baseline == nil:
 			fail("--max-cost-increase: there is no baseline to compare with")
+		case baseline.Unlike != "":
+			fail("--max-cost-increase: the change in cost is unknown: %s", baseline.Unlike)
 		case baseline.Unknown > 0 || baseline.Requests < summary.Requests || !baseline.Cost.Known || !baseline.NewCost.Known:
 			fail("--max-cost-increase: the change in cost is unknown; every request must be known on both sides, and every model priced")
 		case baseline.NewCost.Amount > baseline.Cost.Amount*(1+*limit)+slack:

@@ -21,6 +21,9 @@ type Summary struct {
 	// Partial marks a run that was interrupted.
 	Partial bool `json:"partial"`
 	runfile.Tally
+	// ToolRounds counts the calls that follow tool results. They are part of their requests.
+	ToolRounds int `json:"tool_rounds"`
+
 	OK      int `json:"ok"`
 	Failed  int `json:"failed"`
 	Dropped int `json:"dropped"`
@@ -108,6 +111,7 @@ type Sums struct {
 	judge                                        judgeSums
 	comparison                                   comparisonSums
 	cost                                         costSums
+	rounds                                       roundSums
 	labels                                       labelSums
 	quality                                      qualitySums
 }
@@ -115,8 +119,10 @@ type Sums struct {
 // NewSums returns empty sums.
 func NewSums() *Sums { return &Sums{flows: map[Path]*int{}} }
 
-// Add counts a decision, and keeps none of its memory.
+// Add counts a decision, and keeps none of its memory. It first corrects the
+// decision's costs for the state of the prompt cache.
 func (s *Sums) Add(d *runfile.Decision) {
+	s.cost.caches.settle(d)
 	path := Path{d.InitialSource, d.SelectedModel, d.Source, d.FinalModel, d.Status}
 	requests := s.flows[path]
 	if requests == nil {
@@ -130,6 +136,7 @@ func (s *Sums) Add(d *runfile.Decision) {
 	s.judge.add(d)
 	s.comparison.add(d)
 	s.cost.add(d)
+	s.rounds.add(d)
 	s.labels.add(d)
 	s.quality.add(d)
 	if use := d.Sticky; use != nil {
@@ -206,6 +213,9 @@ func (s *Sums) Summary(run runfile.Run) *Summary {
 		summary.Changed = summary.Baseline.Changed
 	}
 	summary.Cost = s.cost.result(&summary)
+	summary.ToolRounds = s.rounds.rounds
+	summary.Caveats = append(summary.Caveats, readerCaveats(&run.Tally)...)
+	summary.Caveats = append(summary.Caveats, s.rounds.caveats(&summary)...)
 	if s.judge.recorded > 0 {
 		summary.Caveats = append(summary.Caveats, "Verdicts from the log were used. It names the judge and its candidates, and cannot show a change of prompt, description or provider model since; --against OLD can.")
 	}
