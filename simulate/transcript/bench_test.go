@@ -57,7 +57,7 @@ func readBatches(b *testing.B, path string, options transcript.Options, release 
 			return
 		}
 		must(b, err)
-		if records := batch.Records(); records[0].Err != nil {
+		if records := batch.Records(); len(records) > 0 && records[0].Err != nil {
 			b.Fatal(records[0].Err)
 		}
 		if release {

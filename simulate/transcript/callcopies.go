@@ -45,7 +45,9 @@ func (s *callStore) adopt(home, other *mark, as fate) {
 
 // absorb makes other a copy of call, which takes from it what it lacks.
 func (s *callStore) absorb(call, other *mark) {
-	if other.rank > call.rank {
+	// A framework such as smolagents passes tool results on as the user's words.
+	knowsResults := other.rank == call.rank && other.depth > 0 && call.depth == 0
+	if other.rank > call.rank || knowsResults {
 		call.wording, call.textAt = other.wording, other.textAt
 	} else if call.sameText(other) && call.opening == 0 && !call.final {
 		call.opening, call.final = other.opening, other.final

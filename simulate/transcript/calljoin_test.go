@@ -179,7 +179,7 @@ func TestCallsJoinInAnyOrder(t *testing.T) {
 }
 
 func TestMoreCallsThanMemoryHolds(t *testing.T) {
-	const copies = 70_000
+	const copies = 40_000
 	round := logged{id: "2", text: "a", depth: 1, second: 1, last: true}.liteLLM()
 	text := round + "\n" + strings.Repeat(liteLLM(`"id":"1","messages":"a"`)+"\n", copies)
 	expectBill(t, readText(t, options{}, text), fmt.Sprint("a =>  + end merged ", copies-1))

@@ -10,7 +10,7 @@ import (
 // How one record is put together from a request's calls and their copies.
 
 const (
-	crowdedCalls = "More than 65,536 logged calls share one id, trace or text, " +
+	crowdedCalls = "More than 16,384 logged calls share one id, trace or text, " +
 		"so some tool rounds among them may be counted as requests."
 	wordlessCalls = "Some calls were logged without their messages, " +
 		"so tool rounds among them are counted as requests."

@@ -16,7 +16,7 @@ const (
 	// spoolMemory is how much of the records, and of the marks, stays off the disk.
 	spoolMemory = 4 << 20
 	// maxGroup is how many marks that share a key are compared at once.
-	maxGroup = 1 << 16
+	maxGroup = 1 << 14
 	markSize = int64(unsafe.Sizeof(mark{}))
 )
 
@@ -97,15 +97,38 @@ func (s *callStore) join(key func(*mark) uint64, resolve func(group []mark)) {
 		}
 	}
 	slices.Sort(entries)
-	for len(entries) > 0 && s.err() == nil {
-		n := 1
-		for n < len(entries) && entries[n]>>32 == entries[0]>>32 {
-			n++
+	// Naming each run by its first index has the marks read nearly in order.
+	shared := entries[:0]
+	for run := range runs(entries) {
+		if len(run) == 1 {
+			continue
 		}
-		for alike := entries[:n]; len(alike) > 1 && s.err() == nil; {
-			alike = s.resolveFirstKey(alike, key, resolve)
+		first := run[0] << 32
+		for _, entry := range run {
+			shared = append(shared, first|entry&math.MaxUint32)
 		}
-		entries = entries[n:]
+	}
+	slices.Sort(shared)
+	for run := range runs(shared) {
+		for len(run) > 1 && s.err() == nil {
+			run = s.resolveFirstKey(run, key, resolve)
+		}
+	}
+}
+
+// runs yields the entries that follow each other with the same upper half.
+func runs(entries []uint64) iter.Seq[[]uint64] {
+	return func(yield func([]uint64) bool) {
+		for len(entries) > 0 {
+			n := 1
+			for n < len(entries) && entries[n]>>32 == entries[0]>>32 {
+				n++
+			}
+			if !yield(entries[:n]) {
+				return
+			}
+			entries = entries[n:]
+		}
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package spool holds more bytes than memory should: the newest in a buffer,
-// and the rest in a temporary file that no other user can open.
+// Package spool holds more bytes than memory should: those lately used in
+// pages, and the rest in a temporary file that no other user can open.
 package spool
 
 import (
@@ -10,15 +10,18 @@ import (
 	"sync"
 )
 
-// Spool is a growing run of bytes. After a failure it does nothing, reads give
+const pageSize = 4096
+
+// Spool is a growing run of bytes. After a failure it writes nothing, reads give
 // zeros, and Err says why. Only Close may be called beside another method.
 type Spool struct {
 	// Memory is how many bytes may be held before the file is used.
 	Memory int
 
-	tail    []byte
-	flushed int64
-	err     error
+	// pages has one place for each page, which it shares with others.
+	pages  []*page
+	length int64
+	err    error
 
 	mutex  sync.Mutex
 	file   *os.File
@@ -26,22 +29,67 @@ type Spool struct {
 	closed bool
 }
 
+type page struct {
+	bytes   []byte
+	start   int64
+	changed bool
+}
+
 // Len returns the number of bytes appended.
-func (s *Spool) Len() int64 { return s.flushed + int64(len(s.tail)) }
+func (s *Spool) Len() int64 { return s.length }
 
 // Append adds p at the end.
 func (s *Spool) Append(p []byte) {
-	if len(s.tail)+len(p) > s.Memory && len(s.tail) > 0 {
-		if s.err == nil {
-			s.err = s.flush()
-		}
-		s.flushed += int64(len(s.tail))
-		s.tail = s.tail[:0]
-	}
-	s.tail = append(s.tail, p...)
+	s.Write(p, s.length)
+	s.length += int64(len(p))
 }
 
-func (s *Spool) flush() error {
+// Write replaces the bytes at offset.
+func (s *Spool) Write(p []byte, offset int64) {
+	for len(p) > 0 && s.err == nil {
+		held := s.load(offset)
+		n := copy(held.bytes[offset-held.start:], p)
+		held.changed = true
+		p, offset = p[n:], offset+int64(n)
+	}
+}
+
+// Read fills p with the bytes at offset.
+func (s *Spool) Read(p []byte, offset int64) {
+	for rest := p; len(rest) > 0 && s.err == nil; {
+		held := s.load(offset)
+		n := copy(rest, held.bytes[offset-held.start:])
+		rest, offset = rest[n:], offset+int64(n)
+	}
+	if s.err != nil {
+		clear(p)
+	}
+}
+
+// load returns the page that holds offset.
+func (s *Spool) load(offset int64) *page {
+	if s.pages == nil {
+		s.pages = make([]*page, max(1, s.Memory/pageSize))
+	}
+	start, place := offset-offset%pageSize, offset/pageSize%int64(len(s.pages))
+	if s.pages[place] == nil {
+		s.pages[place] = &page{bytes: make([]byte, pageSize), start: start}
+	}
+	held := s.pages[place]
+	if held.start == start {
+		return held
+	}
+	if held.changed {
+		s.err = s.save(held)
+	}
+	held.start, held.changed = start, false
+	if s.err == nil && start < s.length {
+		_, s.err = s.file.ReadAt(held.bytes, start)
+	}
+	return held
+}
+
+func (s *Spool) save(held *page) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.closed {
@@ -55,36 +103,8 @@ func (s *Spool) flush() error {
 		// Without a name it cannot outlive a killed process. Windows refuses this.
 		s.file, s.named = file, os.Remove(file.Name()) != nil
 	}
-	_, err := s.file.WriteAt(s.tail, s.flushed)
+	_, err := s.file.WriteAt(held.bytes, held.start)
 	return err
-}
-
-// split returns the parts of p, which stands at offset, that belong in the file
-// and in the buffer, and the buffer from there on.
-func (s *Spool) split(p []byte, offset int64) (old, recent, tail []byte) {
-	inFile := min(max(s.flushed-offset, 0), int64(len(p)))
-	return p[:inFile], p[inFile:], s.tail[max(offset-s.flushed, 0):]
-}
-
-// Read fills p with the bytes at offset.
-func (s *Spool) Read(p []byte, offset int64) {
-	old, recent, tail := s.split(p, offset)
-	copy(recent, tail)
-	if len(old) > 0 && s.err == nil {
-		_, s.err = s.file.ReadAt(old, offset)
-	}
-	if s.err != nil {
-		clear(p)
-	}
-}
-
-// Write replaces the bytes at offset.
-func (s *Spool) Write(p []byte, offset int64) {
-	old, recent, tail := s.split(p, offset)
-	copy(tail, recent)
-	if len(old) > 0 && s.err == nil {
-		_, s.err = s.file.WriteAt(old, offset)
-	}
 }
 
 // Err returns the first failure.

@@ -12,15 +12,15 @@ import (
 func TestSpoolActsAsASlice(t *testing.T) {
 	folder := t.TempDir()
 	t.Setenv("TMPDIR", folder)
-	s := Spool{Memory: 50}
+	s := Spool{Memory: 2 * pageSize}
 	random := rand.New(rand.NewPCG(1, 2))
 	var want []byte
-	for i := range 300 {
-		more := bytes.Repeat([]byte{byte(i)}, 1+random.IntN(70))
+	for i := range 60 {
+		more := bytes.Repeat([]byte{byte(i)}, 1+random.IntN(5000))
 		s.Append(more)
 		want = append(want, more...)
 
-		at := max(0, len(want)-1-random.IntN(200))
+		at := max(0, len(want)-1-random.IntN(20000))
 		patch := bytes.Repeat([]byte{^byte(i)}, random.IntN(len(want)-at))
 		s.Write(patch, int64(at))
 		copy(want[at:], patch)
@@ -40,8 +40,8 @@ func TestSpoolActsAsASlice(t *testing.T) {
 
 func TestSpoolWithNowhereToWrite(t *testing.T) {
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
-	s := Spool{Memory: 2}
-	if s.Append([]byte("ab")); s.Err() != nil {
+	s := Spool{Memory: pageSize}
+	if s.Append(make([]byte, pageSize)); s.Err() != nil {
 		t.Fatalf("what fits in memory needs no file: %v", s.Err())
 	}
 	s.Append([]byte("c"))
