@@ -132,11 +132,6 @@ func (t *tokens) usage() *simulate.Usage {
 	return &u
 }
 
-func usage(input, output, cached, written int) *simulate.Usage {
-	counted := tokens{input: input, output: output, cached: cached, written: written}
-	return counted.usage()
-}
-
 // fullerUsage adds to one copy's counts the details that only another has.
 func fullerUsage(u, other *simulate.Usage) *simulate.Usage {
 	if u == nil || other == nil {
