@@ -36,7 +36,10 @@ func costSections(s *summary.Summary) []section {
 	if cost.NoAnswer > 0 {
 		lines.note("No answer is recorded for %s, so output tokens are undercounted; a fake's tokens can stand in.", count(cost.NoAnswer, "call"))
 	}
-	if len(cost.Always) == 0 {
+	if s.SentNoText > 0 {
+		lines.note("No saving is shown: the model is sent no text for %s.", count(s.SentNoText, "request"))
+	}
+	if len(cost.Always) == 0 || s.SentNoText > 0 {
 		return []section{lines}
 	}
 	always := section{title: "Without routing", columns: []column{{"", words}, {"cost", number}, {"routing is", words}}}

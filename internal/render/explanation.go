@@ -62,6 +62,9 @@ func outcomeSection(e *replay.Explanation) section {
 	case e.SelectedModel != "":
 		s.note("selected %s: %s", e.SelectedModel, cmp.Or(string(e.Reason), "no reason given"))
 	}
+	for _, lost := range e.Warnings {
+		s.note("warning: %s: %s", lost.Cause, lost.Remedy)
+	}
 	if e.Score != nil {
 		s.note("score %g", *e.Score)
 	}

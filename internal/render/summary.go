@@ -63,6 +63,9 @@ func headline(s *summary.Summary) section {
 	if s.Merged > 0 {
 		head.note("%s merged, so that each call counts once", count(s.Merged, "duplicate"))
 	}
+	if s.SentNoText > 0 {
+		head.note("the model is sent no text for %s: see Warnings", count(s.SentNoText, "request"))
+	}
 	return head
 }
 
@@ -179,6 +182,11 @@ func troubleSections(s *summary.Summary) (sections []section) {
 		}
 		failures.tone = bad
 		sections = append(sections, failures)
+	}
+	if len(s.Warnings) > 0 {
+		warnings := causeSection("Warnings", "Flink does this too, without a word", s.Warnings)
+		warnings.tone = warning
+		sections = append(sections, warnings)
 	}
 	if len(s.Unknowns) > 0 {
 		unknowns := causeSection("Unknown", "", s.Unknowns)

@@ -16,6 +16,7 @@ func describe(d *runfile.Outcome, result *simulate.Result, request *simulate.Req
 		Remedy:       result.Remedy,
 		JobFails:     result.JobFails,
 		Basis:        result.Basis,
+		Warnings:     result.Warnings,
 
 		SelectedModel: runfile.Optional(result.SelectedModel),
 		FinalModel:    runfile.Optional(result.FinalModel),

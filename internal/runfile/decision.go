@@ -55,6 +55,8 @@ type Outcome struct {
 	Remedy       string          `json:"remedy,omitempty"`
 	JobFails     bool            `json:"job_fails,omitzero"`
 	Basis        simulate.Basis  `json:"basis"`
+	// Warnings say where the request's text does not reach the rules or the model.
+	Warnings []simulate.Warning `json:"warnings,omitempty"`
 
 	SelectedModel Optional       `json:"selected_model"`
 	FinalModel    Optional       `json:"final_model"`

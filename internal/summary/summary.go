@@ -47,6 +47,10 @@ type Summary struct {
 	RetryWaitMS float64 `json:"total_retry_wait_ms"`
 	// Escalations counts hops by the signal that caused them.
 	Escalations []Cause `json:"escalations"`
+	// Warnings count the requests whose text does not reach the rules or the model.
+	// For SentNoText of them it is the model, so what they cost is no saving.
+	Warnings   []Cause `json:"warnings,omitempty"`
+	SentNoText int     `json:"sent_no_text,omitempty"`
 
 	Judge    *JudgeHealth `json:"judge"`
 	Baseline *Comparison  `json:"baseline"`
@@ -106,6 +110,7 @@ type StickySums struct {
 type Sums struct {
 	flows                                        map[Path]*int
 	abstentions, failures, unknowns, escalations causes
+	warnings                                     causes
 	counted                                      Summary
 	sticky                                       StickySums
 	judge                                        judgeSums
@@ -156,6 +161,10 @@ func (s *Sums) addCauses(d *runfile.Decision) {
 	if d.InitialSource == runfile.Optional(simulate.FromDefault) {
 		cause, sample := abstentionCause(d)
 		s.abstentions.add(cause, "", sample)
+	}
+	for _, warning := range d.Warnings {
+		s.warnings.add(warning.Cause, warning.Remedy, "")
+		s.counted.SentNoText += one(warning.Model != "")
 	}
 	for _, hop := range d.Escalations {
 		s.escalations.add(hop.From+" to "+hop.To+", by "+hop.Signal, "", hop.Reason)
@@ -208,9 +217,14 @@ func (s *Sums) Summary(run runfile.Run) *Summary {
 
 	summary.Abstentions = s.abstentions.sorted(SilentAbstention(run.Strategy, len(run.Rules)))
 	summary.Failures, summary.Unknowns, summary.Escalations = s.failures.sorted(""), s.unknowns.sorted(""), s.escalations.sorted("")
+	summary.Warnings = s.warnings.sorted("")
 	summary.Judge, summary.Labels, summary.Quality = s.judge.health(), s.labels.result(run.Candidates), s.quality.result(run.WantedShare)
 	if summary.Baseline = s.comparison.result(); summary.Baseline != nil {
 		summary.Changed = summary.Baseline.Changed
+	}
+	if baseline := summary.Baseline; baseline != nil && baseline.Cost.Known && summary.SentNoText > 0 {
+		baseline.Cost = runfile.Dollars{}
+		baseline.Unlike = "a candidate is sent none of a request's text, so its cost is no saving"
 	}
 	summary.Cost = s.cost.result(&summary)
 	summary.ToolRounds = s.rounds.rounds
