@@ -120,7 +120,7 @@ func (p *pass) routerArgumentHint(key string) string {
 		return "arguments stand beside name and clazz, with no wrapper"
 	case slices.Contains([]string{"name", "clazz", "type"}, key):
 		return "this file is read as a Java router's arguments alone; put the entry under model_routers"
-	case slices.Contains(jobOptions(), strings.ReplaceAll(key, "_", "-")):
+	case slices.Contains(plan.OptionNames(), strings.ReplaceAll(key, "_", "-")):
 		return "it is an option of the whole job, not of a router"
 	case inner != "" && nearestKey(key, flink.RouterArguments) == "":
 		return `did you mean "` + inner + `", under strategy_args?`

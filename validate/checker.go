@@ -26,8 +26,17 @@ const (
 	// routerLints and agentLints find no errors, so ErrorsOnly skips them.
 	routerLints
 	agentLints
+	// deployment looks at the whole job for what keeps it from deploying, although
+	// its routers are sound. ErrorsOnly skips it, so that they can still be tried.
+	deployment
+	// configuration looks at routerctl.yaml.
+	configuration
 	afterAll
 )
+
+func (s stage) bearsOnRouting() bool {
+	return s != routerLints && s != agentLints && s != deployment
+}
 
 // checkers lists every checker. Those of one stage run in this order, which
 // matters: a later one keeps quiet about what an earlier one has explained.
@@ -46,6 +55,7 @@ var checkers = []checker{
 	subagentCycles,
 
 	readableRouter,
+	routerLanguage,
 	escalationArguments,
 	candidateList,
 	defaultModel,
@@ -59,11 +69,22 @@ var checkers = []checker{
 	patternFlaws,
 	ruleReach,
 	candidateReach,
+	candidateBindings,
 	promptText,
 	judgeInput,
 
 	retryOptions,
+	inlinePrompts,
+	pythonModels,
 	resourceArguments,
+
+	serializedForm,
+	routerSections,
+	planSizes,
+	unreleasedFeatures,
+	routerPresence,
+
+	configuredNames,
 
 	ignoreComments,
 }

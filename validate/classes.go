@@ -49,6 +49,18 @@ var (
 		Doc: "A custom executor or quality signal could not be fully checked. An ancestor is " +
 			"not on the path, or only running a Python module would show what the class is.",
 	}
+	classTooNew = &Check{
+		Code:     "class-too-new",
+		Severity: Error,
+		Doc: "A custom class, or an ancestor of it, was compiled for a newer Java than `--jdk`. " +
+			"The job fails with `UnsupportedClassVersionError` when it builds the plan.",
+	}
+	standInOnly = &Check{
+		Code:     "stand-in-only",
+		Severity: Note,
+		Doc: "A custom executor is known only by its `stand_in` in `routerctl.yaml`. The job " +
+			"needs the class itself. Where a classpath was given and lacks it, this is a warning.",
+	}
 	builtInExecutor = &Check{
 		Code:     "built-in-executor",
 		Severity: Warning,
@@ -65,7 +77,7 @@ type Classes struct {
 
 // OpenClasses opens a classpath (jars, folders and "dir/*") and a Python path. Either may be empty.
 func OpenClasses(javaPath, pythonPath []string) (*Classes, error) {
-	java, err := classpath.Open(javaPath)
+	java, err := classpath.OpenJob(javaPath)
 	if err != nil {
 		return nil, fmt.Errorf("classpath: %w", err)
 	}
@@ -127,7 +139,10 @@ func findClass(p *pass, use classUse) bool {
 		return true
 	}
 	var absent *finding
-	if slices.Contains(p.Executors, use.name.Text) {
+	if slices.Contains(p.StandIns, use.name.Text) {
+		absent = p.report(standInOnly, use.name, "%s has a stand-in, but is not on the %s", use.subject(), place).
+			level(Warning)
+	} else if slices.Contains(p.Executors, use.name.Text) {
 		absent = p.report(uncheckedClass, use.name, "%s is registered, but is not on the %s", use.subject(), place)
 	} else {
 		absent = p.report(classNotFound, use.name, "%s is not on the %s", use.subject(), place)
@@ -140,9 +155,15 @@ func findClass(p *pass, use classUse) bool {
 }
 
 func checkJavaClass(p *pass, use classUse) (bool, error) {
-	class, err := p.Classes.java.Java(use.name.Text)
+	class, err := p.Classes.java.JavaOn(use.name.Text, p.JDK)
 	if class == nil {
 		return false, err
+	}
+	// The JVM that tries the class need not be the job's, so this stops no dry run.
+	if class.JDK > p.JDK && !p.ErrorsOnly {
+		p.report(classTooNew, use.name, "%s needs Java %d, but the job runs on JDK %d",
+			use.subject(), class.JDK, p.JDK).
+			hint("compile %s with --release %d, or give the job's Java with --jdk", class.Newest, p.JDK)
 	}
 	required := classpath.JavaExecutor
 	if use.signal {

@@ -47,13 +47,15 @@ var (
 		Code:     "recent-section",
 		Severity: Warning,
 		Doc: "A section that only the newest Flink Agents has. Other versions refuse the file, " +
-			"and routerctl does not check the section's entries.",
+			"and routerctl does not check the section's entries. " +
+			"Under `0.4` it is an error.",
 	}
 	listenTo = &Check{
 		Code:     "listen-to",
 		Severity: Warning,
 		Doc: "An action uses `listen_to`, which Flink Agents 0.3 reads. Every version with " +
-			"routers calls it `trigger_conditions` and refuses the old name.",
+			"routers calls it `trigger_conditions` and refuses the old name. " +
+			"Under `0.4` it is an error.",
 	}
 	repeatedKey = &Check{
 		Code:     "repeated-key",
@@ -120,6 +122,10 @@ func checkShape(p *pass) {
 	for _, fault := range faults {
 		check, node := badValue, fault.Node
 		switch {
+		case fault.Kind == schema.UnknownKey && isRecent(node.Text, p.file.Shape) && p.Profile.KnownNamesOnly:
+			p.report(recentSection, node, "Flink %s has no %q", p.Profile.Name, node.Text).level(Error).
+				hint("remove it; only later builds have it")
+			continue
 		case fault.Kind == schema.UnknownKey && isRecent(node.Text, p.file.Shape):
 			p.report(recentSection, node, "%q is newer than the Flink Agents that routerctl follows", node.Text).
 				hint("its entries are not checked, and older versions refuse it")

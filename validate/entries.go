@@ -120,8 +120,11 @@ func checkSkills(p *pass, entry *plan.Node) {
 func checkAction(p *pass, entry *plan.Node) {
 	checkFunction(p, entry, "action")
 	if key := entry.Field("listen_to").Key; key != nil {
-		p.report(listenTo, key, "only Flink Agents 0.3 and older read listen_to").
+		found := p.report(listenTo, key, "only Flink Agents 0.3 and older read listen_to").
 			hint("rename it to trigger_conditions")
+		if p.Profile.KnownNamesOnly {
+			found.level(Error)
+		}
 	}
 }
 
@@ -169,9 +172,11 @@ func checkDescriptorEntry(p *pass, section *flink.Section, entry *plan.Node) {
 
 func checkClassName(p *pass, section *flink.Section, entry *plan.Node, language plan.Language) {
 	class := entry.Get("clazz")
-	aliases := flink.Aliases(section.Type, string(language))
+	kind := plan.ResourceType(section.Type)
+	aliases := p.Profile.Aliases(kind, language)
 	if section.Type == string(plan.ModelRouter) {
-		if aliases = []string{"router"}; language == plan.Java {
+		aliases = []string{"router"}
+		if language == plan.Java {
 			// Java replaces whatever class a router names.
 			return
 		}
@@ -187,7 +192,10 @@ func checkClassName(p *pass, section *flink.Section, entry *plan.Node, language 
 	if aliases != nil {
 		found.Hint = p.didYouMean(class.Text, func() []string { return aliases })
 	}
-	if slices.Contains(flink.Aliases(section.Type, string(other)), class.Text) {
+	if class.Text == "tongyi" && language == plan.Python {
+		found.hint("it is now called dashscope")
+	}
+	if slices.Contains(p.Profile.Aliases(kind, other), class.Text) {
 		found.Hint = strings.TrimSuffix("it is an alias for type: "+string(other)+"; otherwise "+found.Hint, "; otherwise ")
 	}
 }

@@ -66,7 +66,7 @@ func checkExecutorArgument(p *pass) {
 
 func checkClass(p *pass, use classUse) {
 	name := use.name.Text
-	if findBuiltIn(p, use) || findClass(p, use) || slices.Contains(p.Executors, name) {
+	if findBuiltIn(p, use) || findClass(p, use) {
 		return
 	}
 	check, kind := unregisteredExecutor, "custom executor"
@@ -76,6 +76,14 @@ func checkClass(p *pass, use classUse) {
 	pathFlag := "--classpath"
 	if p.router.Language == plan.Python {
 		pathFlag = "--python-path"
+	}
+	if slices.Contains(p.StandIns, name) {
+		p.report(standInOnly, use.name, "%s has only a stand-in, which no job can run", use.subject()).
+			hint("write the class before you deploy, and check it with %s", pathFlag)
+		return
+	}
+	if slices.Contains(p.Executors, name) {
+		return
 	}
 	register := "register it with --executor or under executors in routerctl.yaml, or pass " + pathFlag
 	p.report(check, use.name, "%s %q is not registered", kind, name).

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,11 +26,6 @@ var (
 	}
 )
 
-// jobOptions lists the options that bear on routing.
-func jobOptions() []string {
-	return []string{"error-handling-strategy", "max-retries", "retry-wait-interval"}
-}
-
 var retryOptions = checker{
 	Stage:   agentLints,
 	Reports: []*Check{ignoredOption, badOption},
@@ -40,30 +36,49 @@ func lintOptions(p *pass) {
 	if p.agent.Parent != nil {
 		return
 	}
-	policies := []string{"FAIL", "RETRY", "IGNORE"}
-	policy := strings.ToUpper(p.agent.Options["error-handling-strategy"])
 	for _, option := range p.agent.Config.Entries() {
-		switch key, value := option.Key.Text, option.Value; key {
-		case "error-handling-strategy":
-			if !p.Profile.FailurePolicy {
-				p.report(ignoredOption, option.Key, "Flink %s has no error-handling-strategy", p.Profile.Name).
-					hint("remove it; max-retries alone decides")
-			} else if !slices.Contains(policies, policy) {
-				p.report(badOption, value, "unknown error-handling-strategy %q", value.Text).
-					hint("%s", suggest.Hint(policy, policies))
-			}
-		case "max-retries", "retry-wait-interval":
-			if _, err := strconv.Atoi(value.Text); err != nil && value.Kind != plan.Number {
-				p.wrongType(badOption, value, key, "a whole number")
-			} else if p.Profile.FailurePolicy && (policy == "" || policy == "FAIL" || policy == "IGNORE") {
-				p.report(ignoredOption, option.Key, "%s has no effect unless error-handling-strategy is RETRY", key).
-					hint("set that, or remove this")
-			}
+		switch key := option.Key.Text; key {
+		case plan.OptionFailurePolicy:
+			lintPolicy(p, option)
+		case plan.OptionMaxRetries, plan.OptionRetryWait:
+			lintRetryOption(p, option)
 		default:
-			if meant := strings.ToLower(strings.ReplaceAll(key, "_", "-")); slices.Contains(jobOptions(), meant) {
+			meant := strings.ToLower(strings.ReplaceAll(key, "_", "-"))
+			if slices.Contains(plan.OptionNames(), meant) {
 				p.report(ignoredOption, option.Key, "Flink has no option %q", key).
 					hint("did you mean %q?", meant)
 			}
 		}
+	}
+}
+
+func (p *pass) policy() string {
+	return strings.ToUpper(p.agent.Options[plan.OptionFailurePolicy])
+}
+
+func lintPolicy(p *pass, option plan.Field) {
+	switch {
+	case !p.Profile.FailurePolicy:
+		p.report(ignoredOption, option.Key, "Flink %s has no %s", p.Profile.Name, option.Key.Text).
+			hint("remove it; max-retries alone decides")
+	case !slices.Contains(plan.FailurePolicies(), p.policy()):
+		p.report(badOption, option.Value, "unknown %s %q", option.Key.Text, option.Value.Text).
+			hint("%s", suggest.Hint(p.policy(), plan.FailurePolicies()))
+	}
+}
+
+func lintRetryOption(p *pass, option plan.Field) {
+	key := option.Key.Text
+	// Flink gives the value's text to Integer.parseInt, so even 2.0 fails.
+	_, err := strconv.ParseInt(option.Value.Text, 10, 32)
+	neverRetries := slices.Contains([]string{"", plan.PolicyFail, plan.PolicyIgnore}, p.policy())
+	switch {
+	case errors.Is(err, strconv.ErrRange):
+		p.report(badOption, option.Value, "%s does not fit a Java int", key)
+	case err != nil:
+		p.wrongType(badOption, option.Value, key, "a whole number")
+	case p.Profile.FailurePolicy && neverRetries:
+		p.report(ignoredOption, option.Key, "%s has no effect unless error-handling-strategy is RETRY", key).
+			hint("set that, or remove this")
 	}
 }

@@ -23,6 +23,8 @@ type pass struct {
 	file   *plan.File
 	agent  *plan.Agent
 	router *plan.Router
+	// served holds the jobs that a routerctl.yaml is checked against.
+	served []*plan.Job
 	// candidates holds the names of the router's candidates.
 	candidates map[string]bool
 	// compiled holds the router's rules whose patterns compile, in order.
@@ -39,6 +41,8 @@ type pass struct {
 	declared    map[resourceKey]*plan.Resource
 	sources     map[string]*source
 	suggestions int
+	// promptPlaceholders is keyed by a prompt's first message.
+	promptPlaceholders map[*plan.PromptMessage][]string
 }
 
 // finding is a diagnostic in the making.

@@ -178,7 +178,7 @@ func lintForeignArguments(p *pass, resource *plan.Resource) {
 		if address != "" && key != address && slices.Contains([]string{"base_url", "api_base_url", "api_base", "endpoint", "url"}, key) {
 			instead, ignored = address, true
 		}
-		if !ignored || field.Value.Kind == plan.Null {
+		if !ignored || field.Value.Kind == plan.Null || p.explained[field.Key] {
 			continue
 		}
 		found := p.report(foreignArgument, field.Key, "the %s %s %s ignores %q", language, resource.Provider, noun(resource.Type), key)

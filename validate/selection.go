@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,14 +29,6 @@ var (
 		Doc: "A router has no `default_model`, so its first candidate is the default, and " +
 			"reordering the list changes that without a word. A router with tiers is left " +
 			"alone: its default is the first tier.",
-	}
-	rulesMissPromptText = &Check{
-		Code:     "rules-miss-prompt-text",
-		Severity: Note,
-		Doc: "Every candidate of a rule router binds a prompt that fills the user's message " +
-			"from prompt arguments. Rules see only the request's own last user message, so if " +
-			"the text travels as an argument, every request takes the default. Only the job's " +
-			"code can tell.",
 	}
 	judgeTemplate = &Check{
 		Code:     "judge-template",
@@ -133,41 +124,6 @@ func lintReach(p *pass, selected map[string]bool) (found bool) {
 		}
 	}
 	return found
-}
-
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\w+\}`) })
-
-var promptText = checker{
-	Stage:   routerLints,
-	Reports: []*Check{rulesMissPromptText},
-	Run:     lintPromptText,
-}
-
-func lintPromptText(p *pass) {
-	if len(p.router.Strategy.Rules) == 0 {
-		return
-	}
-	example := ""
-	for _, candidate := range p.router.Candidates {
-		model := p.resource(plan.ChatModel, candidate.Name)
-		if model == nil {
-			return
-		}
-		prompt, _ := p.agent.BoundPrompt(model)
-		found := ""
-		for _, message := range prompt {
-			if message.Role == "user" {
-				found = cmp.Or(found, placeholder().FindString(message.Content))
-			}
-		}
-		if example = found; found == "" {
-			return
-		}
-	}
-	if example != "" {
-		p.report(rulesMissPromptText, p.router.Strategy.Args.Field("rules").Key, "rules never see the text that fills %s in the candidates' prompt", example).
-			hint("make sure that the request's last user message holds the text to route on")
-	}
 }
 
 const candidatesPlaceholder = "{candidates}"

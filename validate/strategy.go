@@ -19,9 +19,9 @@ var (
 	unsupportedFeature = &Check{
 		Code:     "unsupported-feature",
 		Severity: Error,
-		Doc: "The router uses something that its runtime lacks. Python routers have only " +
-			"`rule_based` and `custom`, and the `pr1042` profile has neither decision models " +
-			"nor escalation.",
+		Doc: "The router uses something that its runtime lacks. `pr1042` and `0.4` have neither " +
+			"the `decision_model` strategy nor escalation, and in `0.4` Python cannot declare a " +
+			"router. Later Python routers have only `rule_based` and `custom`.",
 	}
 	strategyCase = &Check{
 		Code:     "strategy-case",
@@ -69,6 +69,7 @@ var routerStrategy = checker{
 		badDecisionSetup, missingDescription, strayExecutor, unregisteredExecutor,
 		builtInExecutor, classNotFound, unusableClass, unportedStrategy,
 		uncreatableExecutor, unusedArguments, uncheckedClass,
+		classTooNew, standInOnly,
 	},
 	Run: checkStrategy,
 }
@@ -143,8 +144,9 @@ func checkStrategyType(p *pass) bool {
 
 func (p *pass) unsupportedByProfile(node *plan.Node, feature string) {
 	found := p.report(unsupportedFeature, node, "Flink %s has no %s", p.Profile.Name, feature).
-		hint("it needs --flink %s", plan.ProfileFor().Name)
-	if option := p.agent.Config.Field("error-handling-strategy").Key; option != nil {
+		hint("it needs --flink %s", plan.ProfileFor().Label())
+	option := p.agent.Config.Field(plan.OptionFailurePolicy).Key
+	if option != nil && p.Profile.FailurePolicy {
 		found.related(option.Pos, "only %s has this option", p.Profile.Name)
 	}
 }
@@ -239,7 +241,6 @@ func checkContextCap(p *pass, value *plan.Node) {
 	const hint = "leave it out for no cap"
 	switch limit, ok := p.number(value, "max_context_chars"); {
 	case !ok:
-	case p.Profile.WrapsContextCap && p.router.Strategy.MaxContextChars > 0:
 	case limit < 1:
 		p.report(badArgument, value, "max_context_chars must be at least 1").hint(hint)
 	case math.Trunc(limit) > math.MaxInt32:

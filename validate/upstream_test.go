@@ -19,7 +19,7 @@ func verdict(t *testing.T, paths ...string) string {
 		t.Fatal(err)
 	}
 	var codes []string
-	for _, d := range Job(job, Options{}) {
+	for _, d := range Job(job, Options{Levels: map[string]Severity{noRouter.Code: Off}}) {
 		codes = append(codes, string(d.Severity)+" "+d.Code)
 	}
 	slices.Sort(codes)

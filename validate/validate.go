@@ -16,15 +16,18 @@ type Options struct {
 	// Profile is the Flink version; by default the one that fits the plan.
 	Profile plan.Profile
 	// JDK is the Java whose regular expressions are meant: 11, 17 (the default), 21 or 25.
+	// Any other gives an error, and nothing is checked.
 	JDK int
 	// Executors lists the class names of the custom executors and quality signals that exist.
 	Executors []string
+	// StandIns lists those of the Executors for which only a stand-in is known.
+	StandIns []string
 	// Classes, if set, is where those classes are looked for and checked.
 	Classes *Classes
 	// Levels overrides the severity of checks, by code.
 	Levels map[string]Severity
-	// ErrorsOnly skips everything but what Flink refuses.
-	// It also lets a router stand in an agent file under 0.4, since it routes all the same.
+	// ErrorsOnly keeps only the errors that stop the job's routers from being tried. It
+	// leaves out those of deployment alone, such as a missing loader or the plan's size.
 	ErrorsOnly bool
 	// Loader says that the job loads its agent files with the class that routerctl loader prints.
 	Loader bool
@@ -36,6 +39,9 @@ type Options struct {
 // Job returns the findings in a job, in the order of file, line and column.
 // Of more than 1,000 it returns the most severe.
 func Job(job *plan.Job, options Options) []Diagnostic {
+	if refusal := refuseJDK(options.JDK); refusal != nil {
+		return refusal
+	}
 	p := newPass(job, options)
 	for _, p.file = range job.Files {
 		p.run(eachFile)
@@ -46,6 +52,7 @@ func Job(job *plan.Job, options Options) []Diagnostic {
 		p.checkAgent(agent)
 	}
 	p.agent = nil
+	p.run(deployment)
 	p.nameAgents(len(agents))
 	p.foldAliases()
 	p.run(afterAll)
@@ -55,33 +62,50 @@ func Job(job *plan.Job, options Options) []Diagnostic {
 // Router returns only the errors that stop one router from running. Levels and
 // comments do not apply: they cannot make it run.
 func Router(router *plan.Router, options Options) []Diagnostic {
+	if refusal := refuseJDK(options.JDK); refusal != nil {
+		return refusal
+	}
 	job := &plan.Job{Agents: []*plan.Agent{router.Agent}}
 	if router.Agent.File != nil {
 		job.Files = []*plan.File{router.Agent.File}
 	}
 	options.Levels, options.ErrorsOnly = nil, true
+	if options.Profile.Name == "" {
+		options.Profile = router.DefaultProfile()
+	}
 	p := newPass(job, options)
-	p.file, p.agent = cmp.Or(router.Agent.File, &plan.File{}), router.Agent
+	p.file = cmp.Or(router.Agent.File, &plan.File{})
+	p.agent = router.Agent
 	p.checkRouter(router)
 	return p.diagnostics()
 }
 
+// refuseJDK returns the one error of a call with an unknown JDK. It has no place in a file.
+func refuseJDK(jdk int) []Diagnostic {
+	if _, err := plan.ResolveJDK(jdk); err != nil {
+		return []Diagnostic{{Severity: Error, Code: badValue.Code, Message: err.Error()}}
+	}
+	return nil
+}
+
 func newPass(job *plan.Job, options Options) *pass {
 	if options.Profile.Name == "" {
-		var settings []map[string]string
-		for _, agent := range job.Agents {
-			settings = append(settings, agent.Options)
-		}
-		options.Profile = plan.ProfileFor(settings...)
+		options.Profile = job.DefaultProfile()
 	}
-	options.JDK = cmp.Or(options.JDK, 17)
-	return &pass{Options: options, checkers: checkers, codes: allCodes, job: job}
+	options.JDK = cmp.Or(options.JDK, plan.DefaultJDK)
+	return &pass{
+		Options:            options,
+		checkers:           checkers,
+		codes:              allCodes,
+		job:                job,
+		promptPlaceholders: map[*plan.PromptMessage][]string{},
+	}
 }
 
 // run runs the checkers of one stage, until one of them stops the rest.
 func (p *pass) run(stage stage) {
 	p.stopped = false
-	if p.ErrorsOnly && (stage == routerLints || stage == agentLints) {
+	if p.ErrorsOnly && !stage.bearsOnRouting() {
 		return
 	}
 	for _, checker := range p.checkers {

@@ -36,7 +36,10 @@ func holdInvariants(t *testing.T, data []byte) {
 	all := Job(job, Options{})
 	failed := false
 	for _, d := range all {
-		failed = failed || d.Severity == Error
+		deploymentOnly := slices.ContainsFunc(checkers, func(c checker) bool {
+			return c.Stage == deployment && slices.Contains(codesOf([]checker{c}), d.Code)
+		})
+		failed = failed || d.Severity == Error && !deploymentOnly
 		if d.Pos.File != "f" || d.Pos.Line < 1 || d.Pos.Column < 1 || d.Length < 1 || d.Message == "" {
 			t.Fatalf("malformed finding %#v on\n%s", d, data)
 		}

@@ -23,6 +23,8 @@ type classFile struct {
 	name, super string
 	interfaces  []string
 	flags       int
+	// jdk is the oldest Java that loads the file.
+	jdk int
 	// declaredFlags are the modifiers in the source, which differ from flags for a nested class.
 	declaredFlags int
 	nested        bool
@@ -31,6 +33,9 @@ type classFile struct {
 	// getsArguments is true if the code mentions a getArguments, which RoutingStrategy has.
 	getsArguments bool
 }
+
+// majorBeforeJava1 is a class file's major version less the Java that it stands for: 61 is Java 17.
+const majorBeforeJava1 = 44
 
 var errCutShort = errors.New("the class file is cut short")
 
@@ -62,9 +67,11 @@ func parseClass(data []byte) (*classFile, error) {
 	if string(r.take(4)) != "\xca\xfe\xba\xbe" {
 		return nil, errors.New("it is not a class file")
 	}
-	r.take(4) // the version
+	r.take(2) // the minor version
+	major := r.number(2)
 	r.readPool()
 	class := &classFile{getsArguments: slices.ContainsFunc(r.pool, func(c constant) bool { return string(c.data) == "getArguments" })}
+	class.jdk = major - majorBeforeJava1
 	class.flags = r.number(2)
 	class.declaredFlags = class.flags
 	this := r.number(2)

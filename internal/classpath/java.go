@@ -26,6 +26,9 @@ const maxAncestors = 1000
 type JavaClass struct {
 	// File is where the class was found.
 	File string
+	// JDK is the oldest Java that loads the class and its ancestors, and Newest names one that needs it.
+	JDK    int
+	Newest string
 	// Ancestors lists the superclasses and interfaces, as far as they could be followed.
 	Ancestors []string
 	// Missing lists the ancestors that are neither on the path, the JDK's, nor Flink's extension points.
@@ -46,9 +49,16 @@ type JavaClass struct {
 // Is reports whether the class is known to descend from the named type.
 func (c *JavaClass) Is(ancestor string) bool { return slices.Contains(c.Ancestors, ancestor) }
 
-// Java reads the class of that binary name and its ancestors. It returns nil if there is none.
+// Java is JavaOn for a JDK that is not known, and so may be any.
 func (p *Path) Java(name string) (*JavaClass, error) {
-	file, where, err := p.classFile(name)
+	const laterThanAny = 99
+	return p.JavaOn(name, laterThanAny)
+}
+
+// JavaOn reads the class of that binary name and its ancestors, as that JDK would
+// find them. It returns nil if there is none.
+func (p *Path) JavaOn(name string, jdk int) (*JavaClass, error) {
+	file, where, err := p.classFile(name, jdk)
 	if file == nil {
 		return nil, err
 	}
@@ -61,13 +71,17 @@ func (p *Path) Java(name string) (*JavaClass, error) {
 		MapConstructor:   slices.Contains(file.constructors, "(Ljava/util/Map;)V"),
 		PlainConstructor: slices.Contains(file.constructors, "()V"),
 	}
-	if err := p.addAncestors(class, file, []string{name}); err != nil {
+	if err := p.addAncestors(class, file, []string{name}, jdk); err != nil {
 		return nil, err
 	}
 	return class, nil
 }
 
-func (p *Path) addAncestors(class *JavaClass, file *classFile, descendants []string) error {
+func (p *Path) addAncestors(class *JavaClass, file *classFile, descendants []string, jdk int) error {
+	if file.jdk > class.JDK {
+		class.JDK = file.jdk
+		class.Newest = file.name
+	}
 	class.ReadsArguments = class.ReadsArguments || file.getsArguments
 	for _, name := range append([]string{file.super}, file.interfaces...) {
 		switch {
@@ -82,9 +96,9 @@ func (p *Path) addAncestors(class *JavaClass, file *classFile, descendants []str
 		if strings.HasPrefix(name, "java.") || name == JavaExecutor || name == JavaSignal || name == JavaOldStrategy {
 			continue
 		}
-		parent, _, err := p.classFile(name)
+		parent, _, err := p.classFile(name, jdk)
 		if parent != nil {
-			err = p.addAncestors(class, parent, append(descendants, name))
+			err = p.addAncestors(class, parent, append(descendants, name), jdk)
 		} else if !strings.HasPrefix(name, "javax.") {
 			class.Missing = append(class.Missing, name)
 		}
@@ -97,8 +111,8 @@ func (p *Path) addAncestors(class *JavaClass, file *classFile, descendants []str
 
 func classEntry(name string) string { return strings.ReplaceAll(name, ".", "/") + ".class" }
 
-func (p *Path) classFile(name string) (*classFile, string, error) {
-	content, where, err := p.find(classEntry(name))
+func (p *Path) classFile(name string, jdk int) (*classFile, string, error) {
+	content, where, err := p.findVersioned(classEntry(name), jdk)
 	if content == nil {
 		return nil, "", err
 	}
@@ -121,7 +135,7 @@ func (p *Path) JavaHint(name string) string {
 	}
 	dotted := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSpace(name), ".class"), "/", ".")
 	for binary := dotted; ; {
-		if file, _, _ := p.classFile(binary); file != nil {
+		if file, _, _ := p.classFile(binary, 0); file != nil {
 			return fmt.Sprintf("did you mean %q?", binary)
 		}
 		dot := strings.LastIndexByte(binary, '.')
@@ -135,6 +149,9 @@ func (p *Path) JavaHint(name string) string {
 		content, where, _ := p.find(entry)
 		if file, err := parseClass(content); err == nil && classEntry(file.name) == entry {
 			return fmt.Sprintf("did you mean %q?", file.name)
+		} else if err == nil && strings.HasPrefix(entry, versionsFolder) {
+			return fmt.Sprintf("it is at %s, which only a JDK of that version or later reads, "+
+				"and only if the manifest says Multi-Release: true", where)
 		} else if err == nil {
 			return fmt.Sprintf("%s holds %s, which Java looks for at %s from the top of a jar or folder", where, file.name, classEntry(file.name))
 		}

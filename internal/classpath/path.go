@@ -27,8 +27,14 @@ type Path struct {
 // root is one archive or folder.
 type root struct {
 	name    string
-	archive *zip.ReadCloser
+	archive *zip.Reader
 	entries map[string]*zip.File
+	// file is nil for a folder, and for an archive inside another.
+	file io.Closer
+	// multiRelease marks a jar whose classes under META-INF/versions count.
+	multiRelease bool
+	// libraries holds the jars inside a job's jar, once they are needed.
+	libraries func() ([]*root, error)
 }
 
 // Open opens jars, folders, and every jar of a folder written as "dir/*". It
@@ -94,19 +100,17 @@ func (p *Path) add(name string, seen map[string]bool) error {
 	if extension := filepath.Ext(name); !info.Mode().IsRegular() || extension == ".class" || extension == ".py" {
 		return fmt.Errorf("%s is not an archive or a folder: give the folder that holds the top package", name)
 	}
-	if r.archive, err = zip.OpenReader(name); err != nil {
+	file, err := zip.OpenReader(name)
+	if err != nil {
 		return fmt.Errorf("%s is damaged, or is not a jar: %w", name, err)
 	}
+	r.file = file
 	p.roots = append(p.roots, r)
-	r.entries = make(map[string]*zip.File, len(r.archive.File))
-	for _, file := range r.archive.File {
-		r.entries[file.Name] = file
-	}
-	manifest, err := r.read("META-INF/MANIFEST.MF")
+	manifest, err := r.index(&file.Reader)
 	if err != nil {
 		return err
 	}
-	for _, linked := range manifestClassPath(string(manifest)) {
+	for _, linked := range manifestClassPath(manifest) {
 		if !filepath.IsAbs(linked) {
 			linked = filepath.Join(filepath.Dir(name), linked)
 		}
@@ -116,17 +120,37 @@ func (p *Path) add(name string, seen map[string]bool) error {
 	return nil
 }
 
-func manifestClassPath(manifest string) []string {
+// index makes the root an archive's, and returns its manifest.
+func (r *root) index(archive *zip.Reader) (manifest string, err error) {
+	r.archive = archive
+	r.entries = make(map[string]*zip.File, len(archive.File))
+	for _, file := range archive.File {
+		r.entries[file.Name] = file
+	}
+	content, err := r.read("META-INF/MANIFEST.MF")
+	manifest = string(content)
+	r.multiRelease = strings.EqualFold(mainAttribute(manifest, "Multi-Release"), "true")
+	return manifest, err
+}
+
+// mainAttribute returns a value of a manifest's first section, or "".
+func mainAttribute(manifest, wanted string) string {
 	unfolded := strings.ReplaceAll(strings.ReplaceAll(manifest, "\r\n", "\n"), "\n ", "")
 	main, _, _ := strings.Cut(unfolded, "\n\n")
-	var paths []string
 	for line := range strings.Lines(main) {
-		if name, value, _ := strings.Cut(line, ":"); strings.EqualFold(name, "Class-Path") {
-			for field := range strings.FieldsSeq(value) {
-				if link, err := url.Parse(field); err == nil && link.Host == "" && !strings.HasPrefix(link.Path, "//") {
-					paths = append(paths, filepath.FromSlash(link.Path))
-				}
-			}
+		if name, value, _ := strings.Cut(line, ":"); strings.EqualFold(name, wanted) {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}
+
+func manifestClassPath(manifest string) []string {
+	var paths []string
+	for field := range strings.FieldsSeq(mainAttribute(manifest, "Class-Path")) {
+		link, err := url.Parse(field)
+		if err == nil && link.Host == "" && !strings.HasPrefix(link.Path, "//") {
+			paths = append(paths, filepath.FromSlash(link.Path))
 		}
 	}
 	return paths
@@ -135,8 +159,8 @@ func manifestClassPath(manifest string) []string {
 // Close releases the archives.
 func (p *Path) Close() {
 	for _, r := range p.all() {
-		if r.archive != nil {
-			r.archive.Close()
+		if r.file != nil {
+			r.file.Close()
 		}
 	}
 }

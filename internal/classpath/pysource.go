@@ -58,7 +58,7 @@ func logicalLines(source string) []pyLine {
 		case c == '#':
 			i += strings.IndexByte(source[i:], '\n') - 1
 		case c == '"' || c == '\'':
-			i = stringEnd(source, i)
+			i = stringEnd(source, i, 0)
 			text = append(text, `""`...)
 		case c == '\\' && source[i+1] == '\n':
 			i++
@@ -90,25 +90,6 @@ func nesting(c byte) int {
 		return -1
 	}
 	return 0
-}
-
-// stringEnd returns the index of the last byte of the literal that opens at start.
-func stringEnd(source string, start int) int {
-	quote := source[start : start+1]
-	if triple := strings.Repeat(quote, 3); strings.HasPrefix(source[start:], triple) {
-		quote = triple
-	}
-	for i := start + len(quote); i < len(source); i++ {
-		switch {
-		case source[i] == '\\':
-			i++
-		case strings.HasPrefix(source[i:], quote):
-			return i + len(quote) - 1
-		case source[i] == '\n' && len(quote) == 1:
-			return i - 1
-		}
-	}
-	return len(source)
 }
 
 // bracketed splits the bracketed list that opens text at its commas, and returns what follows it.

@@ -1,0 +1,3 @@
+agent_name: helpdesk
+actions: {}
+resource_providers: {}

@@ -1,0 +1,2 @@
+candidates: [small, big]
+escalation_tiers: [small, big]

@@ -1,0 +1,146 @@
+package validate
+
+import (
+	"slices"
+
+	"routerctl/internal/flink"
+	"routerctl/plan"
+)
+
+var (
+	needsLoader = &Check{
+		Code:     "needs-loader",
+		Severity: Error,
+		Doc: "An agent file has `model_routers`, which Flink Agents 0.4 refuses. Load the file " +
+			"with the class that `routerctl loader` prints, and say so with `loader: true` in " +
+			"`routerctl.yaml`. The other commands route such a file either way.",
+	}
+	notInRelease = &Check{
+		Code:     "not-in-release",
+		Severity: Note,
+		Doc: "An agent file or a router's arguments use something that Flink Agents 0.4, the " +
+			"newest release, lacks. The note is given only while no profile is chosen: " +
+			"`--flink` or `flink` in `routerctl.yaml` ends it.",
+	}
+)
+
+const loaderHint = "load the file with the class that routerctl loader prints, " +
+	"and set loader: true in routerctl.yaml"
+
+var routerSections = checker{
+	Stage:   deployment,
+	Reports: []*Check{needsLoader},
+	Run:     checkLoader,
+}
+
+func checkLoader(p *pass) {
+	if !p.Profile.RoutersNeedLoader {
+		return
+	}
+	for _, key := range p.unloadedRouterSections() {
+		p.report(needsLoader, key, "Flink %s does not load an agent file with model_routers", p.Profile.Name).
+			hint(loaderHint)
+	}
+}
+
+// unloadedRouterSections returns the first model_routers key of each file, unless the job has a loader.
+func (p *pass) unloadedRouterSections() []*plan.Node {
+	var keys []*plan.Node
+	for _, file := range p.job.Files {
+		if p.Loader || file.Shape != plan.AgentFile {
+			continue
+		}
+		for _, scope := range scopesOf(file.Root) {
+			if key := scope.Field("model_routers").Key; key != nil {
+				keys = append(keys, key)
+				break
+			}
+		}
+	}
+	return keys
+}
+
+var unreleasedFeatures = checker{
+	Stage:   deployment,
+	Reports: []*Check{notInRelease},
+	Run:     noteUnreleased,
+}
+
+// noteUnreleased leaves out listen_to and the newest sections, which have their own warnings.
+func noteUnreleased(p *pass) {
+	if !p.NoteUnreleased || !p.Profile.Unreleased {
+		return
+	}
+	release := plan.LatestRelease()
+	for _, key := range p.unloadedRouterSections() {
+		p.report(notInRelease, key, "Flink %s, the newest release, does not load model_routers", release.Name).
+			hint(loaderHint)
+	}
+	for _, agent := range p.job.Agents {
+		if agent.File.Shape != plan.AgentFile && agent.File.Shape != plan.Arguments {
+			continue
+		}
+		for _, router := range agent.Routers {
+			noteUnreleasedRouter(p, router)
+		}
+		for _, resource := range agent.Resources {
+			if flink.OutsideRelease(resource.Provider) {
+				p.noteLack(resource.Node.Get("clazz"), resource.Provider+" provider")
+			}
+		}
+	}
+}
+
+func noteUnreleasedRouter(p *pass, router *plan.Router) {
+	if router.Language == plan.Python {
+		p.noteLack(languagePlace(router), "Python routers")
+		return
+	}
+	if router.Strategy.Type == plan.DecisionRouting {
+		p.noteLack(router.Args.Get("strategy_type"), "decision_model strategy")
+	}
+	for _, field := range router.Args.Entries() {
+		if slices.Contains(flink.EscalationArguments, field.Key.Text) && !field.Value.Is(plan.Null) {
+			p.noteLack(field.Key, "escalation")
+			return
+		}
+	}
+}
+
+func (p *pass) noteLack(place *plan.Node, feature string) {
+	release := plan.LatestRelease().Name
+	p.report(notInRelease, place, "Flink %s, the newest release, has no %s", release, feature).
+		hint("if the job runs a later build, set flink: %s in routerctl.yaml", p.Profile.Name)
+}
+
+var routerLanguage = checker{
+	Stage:   eachRouter,
+	Reports: []*Check{unsupportedFeature},
+	Run:     checkRouterLanguage,
+}
+
+// checkRouterLanguage stops the checks of a Python router where there are none.
+func checkRouterLanguage(p *pass) {
+	if p.router.Language != plan.Python || !p.Profile.JavaRoutersOnly {
+		return
+	}
+	hint := "declare it in a Java job, which may still have Python actions and models"
+	if p.file.Shape == plan.AgentFile {
+		hint = "give the router type: java, and load the file from a Java job; " +
+			"a type that is left out means python"
+	}
+	p.report(unsupportedFeature, languagePlace(p.router),
+		"in Flink %s, Python cannot declare a router", p.Profile.Name).hint("%s", hint)
+	p.stopped = true
+}
+
+// languagePlace is where a router's language is written, or else its name.
+func languagePlace(router *plan.Router) *plan.Node {
+	if router.Resource != nil {
+		written := router.Resource.Node.Get("type")
+		if written.Str() == string(router.Language) {
+			return written
+		}
+	}
+	return &plan.Node{Kind: plan.String, Pos: router.Pos, Text: router.Name}
+}
