@@ -68,6 +68,7 @@ var checkers = []checker{
 	declaredCandidates,
 	patternFlaws,
 	ruleReach,
+	unfinishedLints,
 	candidateReach,
 	candidateBindings,
 	promptText,

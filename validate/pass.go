@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"routerctl/internal/describe"
+	"routerctl/internal/pattern/analysis"
 	"routerctl/internal/suggest"
 	"routerctl/plan"
 )
@@ -29,6 +30,9 @@ type pass struct {
 	candidates map[string]bool
 	// compiled holds the router's rules whose patterns compile, in order.
 	compiled []compiledRule
+	// linter holds the budget of the job's pattern lints, and skipped what they left of this router.
+	linter  analysis.Linter
+	skipped skippedLints
 	// routerFailed is set once the router has an error. A lint that the error may have caused keeps quiet.
 	routerFailed bool
 

@@ -87,10 +87,15 @@ func lintPatterns(p *pass) {
 			continue
 		}
 		lintLineBreak(p, rule)
-		lintBoundary(p, rule)
-		lintLetterCase(p, rule)
-		lintJDKs(p, rule)
-		lintCost(p, rule)
+		try := func(lint func(*pass, compiledRule), checks ...*Check) {
+			if !p.linter.Finishes(func() { lint(p, rule) }) {
+				p.skip(rule, checks...)
+			}
+		}
+		try(lintBoundary, wordBoundary)
+		try(lintLetterCase, caseSensitiveLetter)
+		try(lintJDKs, jdkDependentPattern)
+		try(lintCost, stackOverflowRisk, slowPattern)
 	}
 }
 
@@ -126,7 +131,7 @@ func lintLineBreak(p *pass, rule compiledRule) {
 }
 
 func lintBoundary(p *pass, rule compiledRule) {
-	flaw := analysis.Boundary(rule.pattern)
+	flaw := p.linter.Boundary(rule.pattern)
 	if flaw == nil {
 		return
 	}
@@ -142,7 +147,7 @@ func lintBoundary(p *pass, rule compiledRule) {
 }
 
 func lintLetterCase(p *pass, rule compiledRule) {
-	flaw := analysis.CaseSensitive(rule.pattern)
+	flaw := p.linter.CaseSensitive(rule.pattern)
 	if flaw == nil {
 		return
 	}
@@ -154,7 +159,7 @@ func lintLetterCase(p *pass, rule compiledRule) {
 }
 
 func lintJDKs(p *pass, rule compiledRule) {
-	flaw := analysis.OtherJDKs(rule.pattern)
+	flaw := p.linter.OtherJDKs(rule.pattern)
 	if flaw == nil {
 		return
 	}
@@ -184,14 +189,14 @@ func lintCost(p *pass, rule compiledRule) {
 	if rule.pattern.Tree().Dialect == pattern.Python {
 		runtime = "Python"
 	}
-	if flaw := analysis.StackOverflow(rule.pattern); flaw != nil {
+	if flaw := p.linter.StackOverflow(rule.pattern); flaw != nil {
 		p.reportFlaw(stackOverflowRisk, rule, flaw, "repeat a character class instead of a group, or limit the turns, as in {1,200}",
 			"%s can overflow Java's stack on a message that repeats it 1,000 times or more", shorten(flaw.Part))
 	}
-	if flaw := analysis.Explosion(rule.pattern); flaw != nil {
+	if flaw := p.linter.Explosion(rule.pattern); flaw != nil {
 		p.reportFlaw(slowPattern, rule, flaw, "let each turn match in one way only, for example by ending it with a separator that its repeats cannot match",
 			"%s can stall %s on a text as short as %q", shorten(flaw.Part), runtime, shorten(flaw.Example))
-	} else if flaw := analysis.Rescan(rule.pattern); flaw != nil {
+	} else if flaw := p.linter.Rescan(rule.pattern); flaw != nil {
 		p.reportFlaw(slowPattern, rule, flaw, "anchor the pattern with ^, or limit the repeat, as in .{0,200}",
 			"%s makes %s reread the text from every position, which stalls it on a long line that does not match", shorten(flaw.Part), runtime)
 	}

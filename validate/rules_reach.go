@@ -42,9 +42,11 @@ func lintRuleReach(p *pass) {
 	for i, rule := range p.compiled {
 		patterns[i] = rule.pattern
 	}
-	for i, reach := range analysis.Reaches(patterns) {
+	for i, reach := range p.linter.Reaches(patterns) {
 		rule := p.compiled[i]
 		switch reach.Verdict {
+		case analysis.Unchecked:
+			p.skip(rule, shadowedRule, matchesNothing, matchesEverything)
 		case analysis.Shadowed:
 			reportShadowed(p, rule, reach.By)
 		case analysis.MatchesNothing:

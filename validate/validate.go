@@ -131,6 +131,7 @@ func (p *pass) checkRouter(router *plan.Router) {
 	p.router = router
 	p.routerFailed = false
 	p.compiled = nil
+	p.skipped = skippedLints{}
 	p.candidates = map[string]bool{}
 	for _, candidate := range router.Candidates {
 		p.candidates[candidate.Name] = true

@@ -17,14 +17,14 @@ func flaws(p *pattern.Pattern) string {
 			found = append(found, strings.TrimSpace(name+" "+flaw.Rewrite))
 		}
 	}
-	note("stack", StackOverflow(p))
-	note("explosion", Explosion(p))
-	note("rescan", Rescan(p))
-	note("case", CaseSensitive(p))
-	if flaw := Boundary(p); flaw != nil {
+	note("stack", new(Linter).StackOverflow(p))
+	note("explosion", new(Linter).Explosion(p))
+	note("rescan", new(Linter).Rescan(p))
+	note("case", new(Linter).CaseSensitive(p))
+	if flaw := new(Linter).Boundary(p); flaw != nil {
 		note("boundary "+flaw.Example, &flaw.Flaw)
 	}
-	if flaw := OtherJDKs(p); flaw != nil {
+	if flaw := new(Linter).OtherJDKs(p); flaw != nil {
 		found = append(found, strings.TrimSpace(fmt.Sprintf("%v %s", flaw.Others, flaw.Example)))
 	}
 	return strings.Join(found, "; ")
@@ -94,7 +94,7 @@ func TestFlaws(t *testing.T) {
 func TestStackRisksAndRewritesHoldOnTheRealJDK(t *testing.T) {
 	jdk, text := patterntest.Java(t), strings.Repeat("ab c ", 100_000)+"end"
 	for _, expr := range []string{`^(\w|\s)+$`, `^(\w+\s?)+$`, `(\S+\s+){50,}`, `ab(.|\n)*?end`} {
-		flaw := StackOverflow(compile(t, jdk.Dialect, expr)[0])
+		flaw := new(Linter).StackOverflow(compile(t, jdk.Dialect, expr)[0])
 		if flaw == nil || jdk.Ask(t, expr, text).Matches[0].Failure != "threw" {
 			t.Fatalf("%s: want both a flaw and an overflow, got %v", expr, flaw)
 		}
@@ -107,7 +107,7 @@ func TestStackRisksAndRewritesHoldOnTheRealJDK(t *testing.T) {
 func TestATypicalRouterIsSound(t *testing.T) {
 	for _, d := range []pattern.Dialect{pattern.Java17, pattern.Java21, pattern.Python} {
 		patterns := routing(t, d, typicalRouter...).Patterns
-		for i, reach := range Reaches(patterns) {
+		for i, reach := range new(Linter).Reaches(patterns) {
 			if found := flaws(patterns[i]); found != "" || reach.Verdict != Sound {
 				t.Errorf("%v: %s: %s %v", d, patterns[i], found, reach)
 			}
@@ -118,7 +118,7 @@ func TestATypicalRouterIsSound(t *testing.T) {
 func BenchmarkLints(b *testing.B) {
 	for b.Loop() {
 		patterns := routing(b, pattern.Java17, typicalRouter...).Patterns
-		Reaches(patterns)
+		new(Linter).Reaches(patterns)
 		for _, p := range patterns {
 			flaws(p)
 		}
@@ -147,7 +147,7 @@ func TestReaches(t *testing.T) {
 		{[]string{`\w|\W`}, Reach{Verdict: MatchesEverything}},
 		{[]string{`\S`}, Reach{}},
 	} {
-		if got := Reaches(compile(t, pattern.Java17, tc.exprs...))[len(tc.exprs)-1]; fmt.Sprint(got) != fmt.Sprint(tc.want) {
+		if got := new(Linter).Reaches(compile(t, pattern.Java17, tc.exprs...))[len(tc.exprs)-1]; fmt.Sprint(got) != fmt.Sprint(tc.want) {
 			t.Errorf("%q: got %v, want %v", tc.exprs, got, tc.want)
 		}
 	}
@@ -157,7 +157,7 @@ func TestReachesAgreeWithBruteForce(t *testing.T) {
 	verdicts := map[Verdict]int{}
 	for seed := range *pairs {
 		r, _, alphabet := randomPair(seed, pattern.Java17, pattern.Java17)
-		for rule, reach := range Reaches(r.Patterns) {
+		for rule, reach := range new(Linter).Reaches(r.Patterns) {
 			if verdicts[reach.Verdict]++; reach.Verdict == Sound {
 				continue
 			}
@@ -198,7 +198,7 @@ func FuzzLints(f *testing.F) {
 			return
 		}
 		flaws(p)
-		if reaches := Reaches([]*pattern.Pattern{p, p}); reaches[1].Verdict == Sound && len(expr) < 20 {
+		if reaches := new(Linter).Reaches([]*pattern.Pattern{p, p}); reaches[1].Verdict == Sound && len(expr) < 20 {
 			t.Errorf("%s is not shadowed by itself", expr)
 		}
 	})

@@ -101,7 +101,7 @@ func isBackref(n *syntax.Node) bool { return n.Op == syntax.OpBackref }
 // StackOverflow finds a repeated group that Java runs by recursion, once a turn,
 // and that real text can keep turning: one whose turn is a single character, or
 // any words. It passes over the likes of (\.\w+)*, which only a crafted text repeats so often.
-func StackOverflow(p *pattern.Pattern) *Flaw {
+func (l *Linter) StackOverflow(p *pattern.Pattern) *Flaw {
 	tree := p.Tree()
 	if tree.Dialect == syntax.Python {
 		return nil
@@ -125,14 +125,14 @@ func StackOverflow(p *pattern.Pattern) *Flaw {
 		case !crossesWords(body) && (body.Op != syntax.OpAlternate || !slices.ContainsFunc(body.Sub, isChar)):
 			return false
 		}
-		flaw = &Flaw{Span: n.Span, Part: source(tree, n), Rewrite: flatten(tree, n, last)}
+		flaw = &Flaw{Span: n.Span, Part: source(tree, n), Rewrite: l.flatten(tree, n, last)}
 		return true
 	})
 	return flaw
 }
 
 // flatten rewrites a repeated group so that Java loops over it.
-func flatten(tree *syntax.Tree, n *syntax.Node, last bool) string {
+func (l *Linter) flatten(tree *syntax.Tree, n *syntax.Node, last bool) string {
 	group, body := n.Sub[0], ungrouped(n.Sub[0])
 	count := syntax.Span{Start: group.Span.End, End: n.Span.End}
 	switch {
@@ -147,7 +147,7 @@ func flatten(tree *syntax.Tree, n *syntax.Node, last bool) string {
 	case n.Min <= 1 && among(ends(tree.Root, true), n):
 		return rewrite(tree, edit{n.Span, strings.Repeat(source(tree, group), n.Min)})
 	}
-	return possessive(tree, n)
+	return l.possessive(tree, n)
 }
 
 func asClass(tree *syntax.Tree, chars []*syntax.Node) string {
@@ -167,9 +167,10 @@ func asClass(tree *syntax.Tree, chars []*syntax.Node) string {
 
 // Explosion finds a repeated group that can divide a text in so many ways that a
 // few dozen characters stall the pattern's own runtime.
-func Explosion(p *pattern.Pattern) *Flaw {
+func (l *Linter) Explosion(p *pattern.Pattern) *Flaw {
 	tree := p.Tree()
 	budget := newPathBudget(tree)
+	defer l.settle(budget)
 	var flaw *Flaw
 	tree.Root.Any(func(n *syntax.Node) bool {
 		if n.Op != syntax.OpRepeat || isChar(n.Sub[0]) || n.Max == 1 || n.Greed == syntax.Possessive || n.AtomicTurns {
@@ -184,7 +185,7 @@ func Explosion(p *pattern.Pattern) *Flaw {
 			for _, tail := range []string{"!", "x", "\n!"} {
 				example := text[:min(at, 200)] + strings.Repeat(piece, pumps) + tail
 				if budget.counter(example).failingWork() > stallWork {
-					flaw = &Flaw{Span: n.Span, Part: source(tree, n), Example: example, Rewrite: possessive(tree, n)}
+					flaw = &Flaw{Span: n.Span, Part: source(tree, n), Example: example, Rewrite: l.possessive(tree, n)}
 					return true
 				}
 			}
@@ -229,7 +230,7 @@ func ambiguous(budget *pathBudget, body *syntax.Node, piece string) bool {
 
 // possessive makes a repeat keep all its turns, which takes neither stack nor
 // backtracking. It returns "" if generated texts show that this loses matches.
-func possessive(tree *syntax.Tree, n *syntax.Node) string {
+func (l *Linter) possessive(tree *syntax.Tree, n *syntax.Node) string {
 	suffix := syntax.Span{Start: n.Span.End, End: n.Span.End}
 	if n.Greed == syntax.Lazy {
 		suffix.Start--
@@ -243,7 +244,7 @@ func possessive(tree *syntax.Tree, n *syntax.Node) string {
 	// Longer texts could stall the pattern as it stands.
 	const tries, longest = 100, 16
 	random, kept := rand.New(rand.NewPCG(1, 1)), false
-	var pr prober
+	pr := l.prober()
 	for range tries {
 		s := sampler{random: random, visited: maxSample - 8*longest}
 		if s.write(tree.Root); len(s.text) > longest {
@@ -264,7 +265,7 @@ func possessive(tree *syntax.Tree, n *syntax.Node) string {
 // Rescan finds a repeat that runs to the end of ordinary text from every position
 // in it, so that a search which fails takes time in the square of the length.
 // A gap after a keyword, as in error.*prod, starts too seldom to count.
-func Rescan(p *pattern.Pattern) *Flaw {
+func (l *Linter) Rescan(p *pattern.Pattern) *Flaw {
 	tree := p.Tree()
 	isWide := func(n *syntax.Node) bool {
 		return n.Op == syntax.OpRepeat && n.Max == syntax.Unbounded && crossesWords(n)
@@ -274,6 +275,7 @@ func Rescan(p *pattern.Pattern) *Flaw {
 		return nil
 	}
 	budget := newPathBudget(tree)
+	defer l.settle(budget)
 	work := func(copies int) float64 {
 		c := budget.counter(strings.Repeat(prose, copies))
 		c.scaled = true

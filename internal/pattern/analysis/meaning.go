@@ -104,11 +104,11 @@ type BoundaryFlaw struct {
 
 // Boundary finds a \b beside a symbol, as in \bC\+\+\b, or beside a letter of a
 // script that is written without blanks.
-func Boundary(p *pattern.Pattern) *BoundaryFlaw {
+func (l *Linter) Boundary(p *pattern.Pattern) *BoundaryFlaw {
 	tree := p.Tree()
 	var flaw *BoundaryFlaw
 	var edits []edit
-	var pr prober
+	pr := l.prober()
 	for _, e := range oddEdges(tree.Root) {
 		text, at, ok := pr.example(tree, e.char)
 		if !ok {
@@ -151,13 +151,13 @@ func Boundary(p *pattern.Pattern) *BoundaryFlaw {
 			edits[i].with = ""
 		}
 	}
-	flaw.Rewrite = rewriteToMatch(tree, flaw.Example, edits...)
+	flaw.Rewrite = l.rewriteToMatch(tree, flaw.Example, edits...)
 	return flaw
 }
 
-func rewriteToMatch(tree *syntax.Tree, example string, edits ...edit) string {
+func (l *Linter) rewriteToMatch(tree *syntax.Tree, example string, edits ...edit) string {
 	expr := rewrite(tree, edits...)
-	if p, err := pattern.Compile(expr, tree.Dialect); err != nil || !new(prober).matches(p, example) {
+	if p, err := pattern.Compile(expr, tree.Dialect); err != nil || !l.prober().matches(p, example) {
 		return ""
 	}
 	return expr
@@ -177,13 +177,13 @@ func LineBreak(p *pattern.Pattern) (flaw *Flaw) {
 
 // CaseSensitive finds a letter past ASCII that matches in one case only. Of a
 // run of letters only the first is tried, so [Пп]ривет passes.
-func CaseSensitive(p *pattern.Pattern) *Flaw {
+func (l *Linter) CaseSensitive(p *pattern.Pattern) *Flaw {
 	tree := p.Tree()
 	if !mayHoldWideLetters(tree.Expr) || strings.Contains(tree.Expr, "(?-i") {
 		return nil
 	}
 	var flaw *Flaw
-	var pr prober
+	pr := l.prober()
 	probes, inRun := 0, 0 // inRun is where the last letter past ASCII ended
 	tree.Root.Any(func(n *syntax.Node) bool {
 		if !isChar(n) || !mayHoldWideLetters(source(tree, n)) {
@@ -201,7 +201,7 @@ func CaseSensitive(p *pattern.Pattern) *Flaw {
 		if ok && pr.matches(p, with(letter)) && pr.misses(p, with(other)) {
 			flaw = &Flaw{Span: n.Span, Part: string(letter), Example: with(other)}
 			if tree.Dialect != syntax.Python {
-				flaw.Rewrite = rewriteToMatch(tree, flaw.Example, edit{with: "(?u)"})
+				flaw.Rewrite = l.rewriteToMatch(tree, flaw.Example, edit{with: "(?u)"})
 			}
 		}
 		probes++
@@ -250,7 +250,7 @@ type JDKFlaw struct {
 // OtherJDKs finds a text that a Java pattern is written for and on which JDKs
 // disagree. Every \b differs somewhere, as in "用SQL查询", so only the pattern's
 // own characters count, and of a Unicode class only its most common members.
-func OtherJDKs(p *pattern.Pattern) *JDKFlaw {
+func (l *Linter) OtherJDKs(p *pattern.Pattern) *JDKFlaw {
 	tree := p.Tree()
 	if tree.Dialect == syntax.Python || len(jdkSuspects(tree)) == 0 {
 		return nil
@@ -267,7 +267,7 @@ func OtherJDKs(p *pattern.Pattern) *JDKFlaw {
 	if len(refusing) > 0 {
 		return &JDKFlaw{Others: refusing, Refused: true}
 	}
-	var pr prober
+	pr := l.prober()
 	for _, reading := range readings {
 		for _, n := range jdkSuspects(reading.Tree()) {
 			text, _, ok := pr.example(reading.Tree(), n)
@@ -281,8 +281,8 @@ func OtherJDKs(p *pattern.Pattern) *JDKFlaw {
 				texts = slices.Compact(append(texts, strings.ToUpper(text)))
 			}
 			for _, text := range texts {
-				if others := dissenters(&pr, readings, text); len(others) > 0 {
-					return &JDKFlaw{Others: others, Example: text, Matches: new(prober).matches(p, text), Boundary: !isClass}
+				if others := dissenters(pr, readings, text); len(others) > 0 {
+					return &JDKFlaw{Others: others, Example: text, Matches: l.prober().matches(p, text), Boundary: !isClass}
 				}
 			}
 		}

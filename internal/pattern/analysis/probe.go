@@ -13,9 +13,22 @@ const (
 )
 
 // A prober tries examples on the real matcher until its budget is spent.
-type prober struct{ work int64 }
+type prober struct {
+	linter *Linter
+	work   int64
+}
 
-func (pr *prober) spent() bool { return pr.work > probeSteps }
+// spent is asked before a probe, so where it is true, a probe is left out.
+func (pr *prober) spent() bool {
+	spent := pr.work > probeSteps || pr.linter.spent()
+	pr.linter.cutShort = pr.linter.cutShort || spent
+	return spent
+}
+
+func (pr *prober) charge(steps int64) {
+	pr.work += steps
+	pr.linter.work += steps
+}
 
 // example returns a text that passes a node, and the offset where it does. It
 // reports false if the text is too long to try, or the budget is spent.
@@ -24,7 +37,7 @@ func (pr *prober) example(tree *syntax.Tree, n *syntax.Node) (text string, at in
 		return "", 0, false
 	}
 	text, at = sampleThrough(tree, n)
-	pr.work += int64(len(tree.Expr)/16 + 16*len(text))
+	pr.charge(int64(len(tree.Expr)/16 + 16*len(text)))
 	return text, at, len(text) <= longestProbe
 }
 
@@ -43,6 +56,8 @@ func (pr *prober) find(p *pattern.Pattern, text string) (found, decided bool) {
 	if pr.spent() {
 		return false, false
 	}
-	start, _, err := p.FindCounting(text, &pr.work)
+	var steps int64
+	start, _, err := p.FindCounting(text, &steps)
+	pr.charge(steps)
 	return start >= 0, err == nil
 }

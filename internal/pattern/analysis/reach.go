@@ -10,6 +10,8 @@ import (
 const (
 	// reachSteps is the budget for one router's rules: a tenth of a second or so.
 	reachSteps = 3_000_000
+	// solverStepCost is about how many of the matcher's steps one of the solver's takes.
+	solverStepCost = 3
 	// samplesPerRule is how many of a rule's alternatives are tried before any automaton is built.
 	samplesPerRule = 4
 )
@@ -17,12 +19,13 @@ const (
 // A Verdict is what was proved of a rule.
 type Verdict uint8
 
-// Sound is also the verdict where nothing could be proved within the budget.
+// Sound is also the verdict where a pattern is beyond what can be proved.
 const (
 	Sound             Verdict = iota
 	MatchesNothing            // but perhaps the empty text, which no rule sees
 	MatchesEverything         // but perhaps a text of line breaks only
 	Shadowed                  // whatever it matches, an earlier rule matches
+	Unchecked                 // the budget ran out
 )
 
 // A Reach says which texts a rule can win.
@@ -33,11 +36,16 @@ type Reach struct {
 
 // Reaches judges each rule of a router. For a sound router it seldom builds an
 // automaton: one text that a rule wins, and one that it misses, are proof enough.
-func Reaches(patterns []*pattern.Pattern) []Reach {
+func (l *Linter) Reaches(patterns []*pattern.Pattern) []Reach {
 	reaches := make([]Reach, len(patterns))
 	var s *solver
 	for rule, p := range patterns {
-		wins, misses := winsSample(patterns[:rule+1]), missesSample(p)
+		if l.spent() {
+			reaches[rule].Verdict = Unchecked
+			continue
+		}
+		wins := l.winsSample(patterns[:rule+1])
+		misses := l.missesSample(p)
 		if wins && misses {
 			continue
 		}
@@ -52,14 +60,20 @@ func Reaches(patterns []*pattern.Pattern) []Reach {
 		if !misses && reaches[rule].Verdict == Sound && s.covers([]int{rule}, len(patterns)) {
 			reaches[rule].Verdict = MatchesEverything
 		}
+		if s.steps < 0 && reaches[rule].Verdict == Sound {
+			reaches[rule].Verdict = Unchecked
+		}
+	}
+	if s != nil {
+		l.work += solverStepCost * int64(reachSteps-s.steps)
 	}
 	return reaches
 }
 
-func winsSample(patterns []*pattern.Pattern) bool {
+func (l *Linter) winsSample(patterns []*pattern.Pattern) bool {
 	p, earlier := patterns[len(patterns)-1], patterns[:len(patterns)-1]
 	var last string
-	var pr prober
+	pr := l.prober()
 	for variant := range samplesPerRule {
 		text, evident := sample(p.Tree(), variant)
 		if text == "" {
@@ -69,6 +83,7 @@ func winsSample(patterns []*pattern.Pattern) bool {
 			break
 		}
 		last = text
+		pr.charge(int64(len(text)))
 		chars := charsOf(text)
 		taken := func(p *pattern.Pattern) bool { return spellable(p.Tree().Root, chars) && !pr.misses(p, text) }
 		if (evident || pr.matches(p, text)) && !slices.ContainsFunc(earlier, taken) {
@@ -78,8 +93,8 @@ func winsSample(patterns []*pattern.Pattern) bool {
 	return false
 }
 
-func missesSample(p *pattern.Pattern) bool {
-	var pr prober
+func (l *Linter) missesSample(p *pattern.Pattern) bool {
+	pr := l.prober()
 	return !spellable(p.Tree().Root, []rune{'~'}) || pr.misses(p, "~") || pr.misses(p, "x") || pr.misses(p, "~ x 1\n~")
 }
 
