@@ -17,7 +17,8 @@ import (
 	"routerctl/validate"
 )
 
-// A case is a plan in testdata/validate, whose first line may be "# flags: ...".
+// A case is a plan in testdata/validate, whose first line may be "# flags: ...",
+// and which may end in a routerctl.yaml after configMark.
 // One in ok/ must be silent, one in err/ has its output beside it, and one in
 // checks/ has its output in docs/checks.md.
 const validateCases = "testdata/validate"
@@ -33,14 +34,29 @@ func validateCase(t *testing.T, path string, more ...string) (input, flags, outp
 	if rest, ok := strings.CutPrefix(input, "# flags: "); ok {
 		flags, input, _ = strings.Cut(rest, "\n")
 	}
+	planText, config := splitCase(t, input)
 	var out bytes.Buffer
-	a := &app{stdin: strings.NewReader(input), stdout: render.Terminal{Writer: &out}, stderr: render.Terminal{Writer: &out}}
+	a := &app{stdin: strings.NewReader(planText), stdout: render.Terminal{Writer: &out}, stderr: render.Terminal{Writer: &out}}
 	args := slices.Concat([]string{"validate", "-"}, strings.Fields(flags), more)
 	if i := slices.Index(args, "job.jar"); i >= 0 {
 		args[i] = jobJar(t)
 	}
+	if i := slices.Index(args, "built-for-21"); i >= 0 {
+		args[i] = classesFor21(t)
+	}
+	for _, note := range []string{"not-in-release", "no-router"} {
+		// These are true of most cases, and beside their point.
+		if !strings.Contains(path, note) {
+			args = append(args, "--ignore", note)
+		}
+	}
+	names := []string{workspace.StdinName, "plan" + filepath.Ext(path)}
+	if config != "" {
+		args = append(args, "--config", config)
+		names = append(names, config, "routerctl.yaml")
+	}
 	a.run(t.Context(), args)
-	return input, flags, strings.ReplaceAll(out.String(), workspace.StdinName, "plan"+filepath.Ext(path))
+	return input, flags, strings.NewReplacer(names...).Replace(out.String())
 }
 
 func casesIn(t *testing.T, folder string) []string {

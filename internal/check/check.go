@@ -29,6 +29,12 @@ func New(conf *config.Config, options validate.Options) (*Checker, error) {
 	options.Levels = levels
 	options.JDK = conf.JDK
 	options.Loader = conf.Loader
+	options.NoteUnreleased = conf.Flink == ""
+	for class, executor := range conf.Executors {
+		if executor.StandIn != "" {
+			options.StandIns = append(options.StandIns, class)
+		}
+	}
 	options.Executors = slices.Concat(options.Executors, slices.Sorted(maps.Keys(conf.Executors)))
 	return &Checker{conf, options}, nil
 }

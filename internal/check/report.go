@@ -24,6 +24,9 @@ type Report struct {
 	Diagnostics []validate.Diagnostic
 	// Strict makes warnings fail the run.
 	Strict bool
+
+	// jobs holds what was checked, if routerctl.yaml is to be checked against it.
+	jobs []*plan.Job
 }
 
 // Fails reports whether a finding fails the run.
@@ -56,7 +59,16 @@ func (c *Checker) All(ctx context.Context, w *workspace.Workspace, jobs [][]work
 	if err != nil {
 		return Report{}, err
 	}
-	return merge(parts), errors.Join(failures...)
+	report := merge(parts)
+	if err := errors.Join(failures...); err != nil || report.jobs == nil {
+		return report, err
+	}
+	stale, err := c.staleNames(w, report.jobs)
+	if stale != nil {
+		report.Files = append(report.Files, stale[0].Pos.File)
+		report.Diagnostics = append(report.Diagnostics, stale...)
+	}
+	return report, err
 }
 
 // inParallel calls do for each number below count. It returns at once when ctx ends.
@@ -101,6 +113,9 @@ func (c *Checker) one(w *workspace.Workspace, files []workspace.File) (report Re
 	report.Flink = result.Options.Profile.Name
 	report.Routers = len(declarations)
 	report.Diagnostics = result.Findings
+	if c.namesModels() {
+		report.jobs = []*plan.Job{job}
+	}
 	return report, nil
 }
 
@@ -116,6 +131,7 @@ func merge(parts []Report) Report {
 	used := map[string]bool{}
 	for _, part := range parts {
 		all.Routers += part.Routers
+		all.jobs = append(all.jobs, part.jobs...)
 		for _, file := range part.Files {
 			if isNew(file) {
 				all.Files = append(all.Files, file)

@@ -162,12 +162,12 @@ func TestReachesAgreeWithBruteForce(t *testing.T) {
 				continue
 			}
 			for _, text := range allTexts(alphabet, 4)[1:] {
-				wrong := new(prober).matches(r.Patterns[rule], text)
+				wrong := new(Linter).prober().matches(r.Patterns[rule], text)
 				for _, earlier := range reach.By {
-					wrong = wrong && new(prober).misses(r.Patterns[earlier], text)
+					wrong = wrong && new(Linter).prober().misses(r.Patterns[earlier], text)
 				}
 				if reach.Verdict == MatchesEverything {
-					wrong = new(prober).misses(r.Patterns[rule], text) && strings.Trim(text, "\r\n") != ""
+					wrong = new(Linter).prober().misses(r.Patterns[rule], text) && strings.Trim(text, "\r\n") != ""
 				}
 				if wrong {
 					t.Fatalf("%q: rule %d is not %v, as %q shows", r.Patterns, rule, reach, text)

@@ -2,7 +2,7 @@ package analysis
 
 // lintSteps is the budget for all the patterns of one job: about half a second.
 // Fifty ordinary rules of a hundred keywords each take under a tenth of it.
-const lintSteps = 40_000_000
+const lintSteps = 30_000_000
 
 // A Linter looks for flaws in patterns. Each lint has a budget of its own, and all
 // share the Linter's, so that many costly patterns end in time too. Budgets count

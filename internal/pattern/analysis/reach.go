@@ -79,7 +79,8 @@ func (l *Linter) winsSample(patterns []*pattern.Pattern) bool {
 		if text == "" {
 			text, evident = "x", false
 		}
-		if text == last {
+		// A sample that was cut short will not match, and to find that out is costly.
+		if text == last || !evident && len(text) >= maxSample/2 {
 			break
 		}
 		last = text
