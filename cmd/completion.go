@@ -148,7 +148,7 @@ func (a *app) jobInHand(command *cobra.Command, args []string) *plan.Job {
 	}
 	groups, _ := files.Jobs(paths)
 	for _, group := range groups {
-		if job, err := files.Load(group); err == nil {
+		if job, err := files.Load(group); err == nil && job.Withheld == nil {
 			joined.Agents = append(joined.Agents, job.Agents...)
 		}
 	}

@@ -67,18 +67,19 @@ func (f *diffFlags) run(ctx context.Context, a *app, args []string) error {
 	if f.sinceBase {
 		load = f.plansSinceBase
 	}
-	pairs, callers, err := load(ctx, a, args)
+	sides, err := load(ctx, a, args)
 	if err != nil {
 		return err
 	}
-	s, err := f.routing.open(a, diff.JobsOf(callers)...)
+	s, err := f.routing.open(a, diff.JobsOf(sides.callers)...)
 	if err != nil {
 		return err
 	}
-	report, err := s.Review(f.sinceBase).Compare(pairs)
+	report, err := s.Review(f.sinceBase).Compare(sides.pairs)
 	if err != nil {
 		return err
 	}
+	report.Unseen = sides.unseen
 	if len(f.transcripts) > 0 {
 		if err := f.replay(ctx, a, s, report); err != nil {
 			return err
@@ -93,37 +94,46 @@ func (f *diffFlags) run(ctx context.Context, a *app, args []string) error {
 	return nil
 }
 
-// twoPlans and plansSinceBase return the jobs to compare, and those whose models a fake may script.
-func (f *diffFlags) twoPlans(ctx context.Context, a *app, names []string) (pairs, callers []diff.Versions, err error) {
+// diffSides is what a diff has to work on.
+type diffSides struct {
+	// pairs are the jobs to compare, and callers those whose models a fake may script.
+	pairs, callers []diff.Versions
+	// unseen lists the submodules that changed, but cannot be read.
+	unseen []string
+}
+
+func (f *diffFlags) twoPlans(ctx context.Context, a *app, names []string) (sides diffSides, err error) {
 	if len(names) != 2 {
-		return nil, nil, errors.New("diff takes two plans, OLD and NEW, or --base REV; give each transcript a --transcripts of its own")
+		return sides, errors.New("diff takes two plans, OLD and NEW, or --base REV; give each transcript a --transcripts of its own")
 	}
 	jobs, err := a.loadPlans(ctx, names...)
 	if err != nil {
-		return nil, nil, err
+		return sides, err
 	}
 	pair, err := diff.Two(jobs[0], jobs[1], f.routing.Router)
-	pairs = []diff.Versions{pair}
-	return pairs, pairs, err
+	sides.pairs = []diff.Versions{pair}
+	sides.callers = sides.pairs
+	return sides, err
 }
 
-func (f *diffFlags) plansSinceBase(ctx context.Context, a *app, paths []string) (pairs, callers []diff.Versions, err error) {
+func (f *diffFlags) plansSinceBase(ctx context.Context, a *app, paths []string) (sides diffSides, err error) {
 	files, err := a.workspace()
 	if err != nil {
-		return nil, nil, err
+		return sides, err
 	}
 	history, err := files.Since(ctx, f.base, paths)
 	if err != nil {
-		return nil, nil, err
+		return sides, err
 	}
 	// A router that is named must be found even where nothing changed, or a misspelt name would pass every gate.
-	pairs, err = diff.Since(history, f.routing.Router != "")
+	sides.pairs, err = diff.Since(history, f.routing.Router != "")
+	sides.callers, sides.unseen = sides.pairs, history.Unseen
 	if err != nil || len(f.routing.Replies)+len(f.routing.Failures) == 0 {
-		return pairs, pairs, err
+		return sides, err
 	}
 	// CI passes the same fakes whichever plans changed, so a model of any plan may be scripted.
-	callers, err = diff.Since(history, true)
-	return pairs, callers, err
+	sides.callers, err = diff.Since(history, true)
+	return sides, err
 }
 
 func (f *diffFlags) replay(ctx context.Context, a *app, s *session.Session, report *diff.Report) error {

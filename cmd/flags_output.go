@@ -2,9 +2,7 @@ package cmd
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -32,21 +30,17 @@ func (f *outputFlags) add(command *cobra.Command, formats ...string) {
 }
 
 // each returns what writes a decision as it comes, or nil if the format has only a summary.
-func (f *outputFlags) each(stream *render.Stream) func(*runfile.Decision) error {
+func (f *outputFlags) each(a *app, stream *render.Stream) func(*runfile.Decision) error {
 	write := f.writer(stream)
-	if write == nil || !f.strict && !f.gates.Any() {
+	// A run that is judged goes on when its reader has gone, or it would pass unfinished.
+	if write == nil || f.strict || f.gates.Any() {
 		return write
 	}
-	// A run that is judged goes on when its reader has gone, or it would pass unfinished.
-	gone := false
-	return func(d *runfile.Decision) (err error) {
-		if !gone {
-			err = write(d)
+	return func(d *runfile.Decision) error {
+		if a.answer.readerGone {
+			return errReaderGone
 		}
-		if gone = gone || errors.Is(err, syscall.EPIPE); gone {
-			return nil
-		}
-		return err
+		return write(d)
 	}
 }
 
@@ -80,7 +74,7 @@ func (f *outputFlags) finish(a *app, stream *render.Stream, sums *summary.Summar
 		}
 		return sums.NoRequest()
 	}
-	if err := f.write(a, stream, sums); err != nil && !errors.Is(err, syscall.EPIPE) {
+	if err := f.write(a, stream, sums); err != nil {
 		return err
 	}
 	trouble := sums.Trouble()

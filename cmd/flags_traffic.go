@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"routerctl/internal/replay"
+	"routerctl/internal/score"
 	"routerctl/internal/summary"
 	"routerctl/simulate/transcript"
 )
@@ -29,6 +30,14 @@ func addReadingFlags(command *cobra.Command, reading *transcript.Options) {
 	flags.StringVar(&reading.TextField, "text", "", "the column or `FIELD` that holds the prompt or the messages")
 }
 
+func addScoringFlags(command *cobra.Command, scoring *score.Options) {
+	flags := command.Flags()
+	flags.StringVar(&scoring.Label, "label", "", "the `FIELD` that names the right model, to measure accuracy")
+	flags.StringArrayVar(&scoring.Score, "score", nil, "the field that says how well a model did, as `MODEL=FIELD`, to measure quality")
+	flags.StringVar(&scoring.Scores, "scores", "", "the `FIELD` whose object holds a score for each model, as routerctl grade writes it")
+	flags.StringVar(&scoring.File, "labels", "", "take those fields from this second `FILE`, joined to the requests by id")
+}
+
 // options says how to replay transcripts. It draws a progress bar, where one can be seen.
 func (f *trafficFlags) options(a *app, transcripts []string) replay.Options {
 	options := replay.Options{Paths: transcripts, Reading: f.reading, AllRequests: f.allRequests}
@@ -42,10 +51,11 @@ func (f *trafficFlags) options(a *app, transcripts []string) replay.Options {
 
 // reportFaults names the unreadable records on standard error.
 func (a *app) reportFaults(sums *summary.Summary) {
-	for _, fault := range sums.Faults {
+	faults, more := sums.FoldedFaults()
+	for _, fault := range faults {
 		a.notice("%s:%d: %s", fault.File, fault.Line, fault.Message)
 	}
-	if more := sums.Unreadable - len(sums.Faults); more > 0 {
+	if more > 0 {
 		a.notice("and %d more unreadable records", more)
 	}
 }

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -55,7 +56,7 @@ func (a *app) formatAll(ctx context.Context, paths []string, flags fmtFlags) err
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		source, err := files.Read(file)
+		source, err := files.Peek(file)
 		if err != nil {
 			failures = append(failures, err)
 			continue
@@ -65,7 +66,7 @@ func (a *app) formatAll(ctx context.Context, paths []string, flags fmtFlags) err
 		case parsed.Err == nil && !parsed.IsPlan():
 			a.notice("%s is not a Flink Agents plan, and is left as it is", source.Name)
 		default:
-			changed, err := a.formatFile(source, parsed, flags)
+			changed, err := a.formatFile(source, parsed, flags, files.Confine(file))
 			plans++
 			anyChanged = anyChanged || changed
 			failures = append(failures, err)
@@ -83,17 +84,20 @@ func (a *app) formatAll(ctx context.Context, paths []string, flags fmtFlags) err
 	return nil
 }
 
-func (a *app) formatFile(source plan.Source, file *plan.File, flags fmtFlags) (changed bool, err error) {
+// formatFile lays out a file. If withheld is set, it may only say whether the file would change.
+func (a *app) formatFile(source plan.Source, file *plan.File, flags fmtFlags, withheld error) (changed bool, err error) {
 	mask := secret.Masker(file.Root)
 	formatted, err := format.File(file)
 	if err != nil {
-		return false, errors.New(mask(err.Error()))
+		return false, cmp.Or(withheld, errors.New(mask(err.Error())))
 	}
 	changed = formatted != string(source.Data)
 	switch write := !flags.check && !flags.diff; {
 	case write && source.Name == workspace.StdinName:
 		_, err = io.WriteString(a.stdout, formatted)
 	case !changed:
+	case withheld != nil && (write || flags.diff):
+		err = withheld
 	case flags.diff:
 		render.Patch(a.stdout, source.Name, file.Text, formatted, mask)
 	case write:

@@ -24,7 +24,7 @@ Given the files of all shards, it gives exactly the summary of a single run.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
 			stream := render.NewStream(a.stdout)
-			sums, err := summary.OfFiles(paths, a.stdin, output.each(stream))
+			sums, err := summary.OfFiles(paths, a.stdin, output.each(a, stream))
 			if err != nil {
 				return errors.Join(err, stream.Flush())
 			}

@@ -2,6 +2,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,9 @@ const windUpTime = 3 * time.Second
 // errNo ends a command whose answer is no. The command has already said why.
 var errNo = errors.New("the answer is no")
 
+// errReaderGone ends a command whose output nobody reads any more, and whose answer cannot be no.
+var errReaderGone = errors.New("standard output was closed")
+
 // app is what every command shares: the streams and the global flags.
 type app struct {
 	stdin          io.Reader
@@ -42,8 +46,10 @@ type app struct {
 	// interactive says that standard error is a terminal, where progress can be drawn.
 	interactive    bool
 	stdoutOnScreen bool
-	progress       render.ProgressBar
-	noticing       sync.Mutex
+	// answer is what stdout writes to.
+	answer   answerWriter
+	progress render.ProgressBar
+	noticing sync.Mutex
 	settings
 	// files and session are opened by the commands that need them, and closed by run.
 	files   *workspace.Workspace
@@ -74,6 +80,8 @@ func Main() int {
 // run runs a command line. Every command ends here.
 func (a *app) run(ctx context.Context, args []string) int {
 	a.progress.Terminal = a.stderr
+	a.answer.Writer = a.stdout.Writer
+	a.stdout.Writer = &a.answer
 	root := a.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
@@ -84,11 +92,11 @@ func (a *app) run(ctx context.Context, args []string) int {
 		err = errNo
 	}
 	// A fault outranks an answer, be it yes or no.
-	if fault := a.close(); fault != nil && (err == nil || errors.Is(err, errNo)) {
+	if fault := cmp.Or(a.close(), a.answer.fault); fault != nil && (err == nil || errors.Is(err, errNo)) {
 		err = fault
 	}
 	switch {
-	case err == nil, errors.Is(err, syscall.EPIPE):
+	case err == nil, errors.Is(err, errReaderGone):
 		return exitDone
 	case errors.Is(err, errNo):
 		return exitNo
@@ -120,6 +128,9 @@ Exit codes: 0 done, 1 the answer is no, 2 routerctl could not do the job.`,
 		Version:       describeBuild(debug.ReadBuildInfo()),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, args []string) error {
+			return workspace.Confine(a.workspaceOptions(), typedPaths(command, args))
+		},
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

@@ -12,8 +12,8 @@ import (
 
 	"routerctl/internal/render"
 	"routerctl/internal/replay"
+	"routerctl/internal/score"
 	"routerctl/internal/session"
-	"routerctl/internal/suggest"
 	"routerctl/plan"
 )
 
@@ -24,8 +24,7 @@ type simulateFlags struct {
 	traffic          trafficFlags
 	output           outputFlags
 	against, restore string
-	scores           []string
-	label            string
+	scoring          score.Options
 	wantedShare      *float64
 	stickySize       int
 }
@@ -54,8 +53,7 @@ A transcript is a file, a folder, or - for standard input. Models are fakes unle
 	flags := command.Flags()
 	flags.StringVar(&f.against, "against", "", "also route through the `OLD` plan, a path or git's REV:PATH, and show what moves")
 	flags.StringVar(&f.restore, "restore", "", "keep the decisions in this `RUN` file, as a job restored from a savepoint does")
-	flags.StringVar(&f.label, "label", "", "the `FIELD` that names the right model, to measure accuracy")
-	flags.StringArrayVar(&f.scores, "score", nil, "the field that says how well a model did, as `MODEL=FIELD`, to measure quality")
+	addScoringFlags(command, &f.scoring)
 	shareFlag(command, &f.wantedShare, "strong-share", "find the score threshold that sends this `SHARE` to the stronger of two scored models")
 	flags.Func("shard", "replay only part `I/N` of the input; routerctl report merges the parts", f.setShard)
 	flags.Func("sticky", "keep each conversation on its first model, in a cache; --sticky=`SIZE` sets its size", func(text string) (err error) {
@@ -102,7 +100,7 @@ func (f *simulateFlags) run(ctx context.Context, a *app, planName string, transc
 		return err
 	}
 	stream := render.NewStream(a.stdout)
-	run.Each = f.output.each(stream)
+	run.Each = f.output.each(a, stream)
 	// Decisions that stream to the screen show progress themselves, and a bar would erase parts of them.
 	if run.Each != nil && a.stdoutOnScreen {
 		run.Progress = nil
@@ -123,7 +121,7 @@ func (f *simulateFlags) describeRun(a *app, s *session.Session, jobs []*plan.Job
 	run = session.Run{Targets: []session.Target{target}, StickySize: f.stickySize, Options: f.traffic.options(a, transcripts)}
 	run.Events = f.output.format == "events"
 	run.Replies = f.output.replyDiffs
-	run.LabelField = f.label
+	run.Scoring = f.scoring
 	run.WantedShare = f.wantedShare
 	if f.against != "" {
 		old, err := s.Counterpart(target, jobs[1])
@@ -132,26 +130,8 @@ func (f *simulateFlags) describeRun(a *app, s *session.Session, jobs []*plan.Job
 		}
 		run.Against = &old
 	}
-	if run.ScoreFields, err = scoreFields(f.scores, target.Router); err != nil {
-		return run, err
-	}
 	if f.restore != "" {
 		run.Restore, err = replay.LoadStoredRun(f.restore, a.stdin)
 	}
 	return run, err
-}
-
-func scoreFields(flags []string, router *plan.Router) (map[string]string, error) {
-	fields := map[string]string{}
-	for _, flag := range flags {
-		model, field, _ := strings.Cut(flag, "=")
-		if field == "" {
-			return nil, fmt.Errorf("--score %s: write MODEL=FIELD", flag)
-		}
-		if !router.HasCandidate(model) {
-			return nil, fmt.Errorf("--score %s: no such candidate; %s", model, suggest.Hint(model, router.CandidateNames()))
-		}
-		fields[model] = field
-	}
-	return fields, nil
 }

@@ -12,8 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"routerctl/internal/render"
 	"routerctl/internal/summary"
@@ -149,30 +150,6 @@ func TestAnInterruptedRunEndsWithItsPartialSummary(t *testing.T) {
 	}
 }
 
-type closedPipe struct{}
-
-func (closedPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }
-
-func TestAClosedPipeEndsQuietlyAndPassesNoGate(t *testing.T) {
-	run := []string{"simulate", fixture("helpdesk.yaml"), generatedTraffic(t, 1)}
-	suite := scratchFile(t, "a.test.yaml", fmt.Sprintf("{plan: %q, cases: [{text: hi, expect: pro}]}", fixture("helpdesk.yaml")))
-	for _, tc := range []struct {
-		args []string
-		want int
-	}{
-		{append(run, "--format", "jsonl"), exitDone},
-		{append(run, "--format", "jsonl", "--max-abstain", "100%"), exitDone},
-		{append(run, "--format", "jsonl", "--max-abstain", "0"), exitNo},
-		{append(run, "--strict"), exitNo},
-		{[]string{"test", suite, "--format", "json"}, exitNo},
-	} {
-		a := &app{stdout: render.Terminal{Writer: closedPipe{}}, stderr: render.Terminal{Writer: io.Discard}}
-		if code := a.run(t.Context(), tc.args); code != tc.want {
-			t.Errorf("%v: exit code %d, want %d", tc.args, code, tc.want)
-		}
-	}
-}
-
 func TestAShortRunDrawsNoProgress(t *testing.T) {
 	var stderr bytes.Buffer
 	a := &app{stdout: render.Terminal{Writer: io.Discard}, stderr: render.Terminal{Writer: &stderr}, interactive: true}
@@ -220,5 +197,18 @@ func TestPublicTranscriptsReplay(t *testing.T) {
 		if want := fmt.Sprintf("llm_judge  %8d  100.0%%", requests); !strings.Contains(output, want) {
 			t.Errorf("%s: no %q in\n%s", file, want, output)
 		}
+	}
+}
+
+func TestReportReadsWhatPowerShellWrites(t *testing.T) {
+	run := succeed(t, "simulate", fixture("helpdesk.yaml"), fixture("conversations.jsonl"), "--format", "jsonl")
+	encoder := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	recoded, err := encoder.String(strings.ReplaceAll(run, "\n", "\r\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := succeed(t, "report", scratchFile(t, "plain.jsonl", run))
+	if got := succeed(t, "report", scratchFile(t, "recoded.jsonl", recoded)); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"runtime"
 	"syscall"
 
 	"golang.org/x/term"
@@ -14,16 +16,42 @@ import (
 	"routerctl/internal/render"
 )
 
-// print writes a result to standard output. A closed pipe is no error, so that the exit code still gives the answer.
+// answerWriter is standard output. Whatever a command does with the error of a write,
+// a closed pipe leaves the exit code to the answer, and any other failure makes it 2.
+type answerWriter struct {
+	io.Writer
+	// readerGone says that the pipe was closed, and fault why another write failed.
+	readerGone bool
+	fault      error
+}
+
+func (w *answerWriter) Write(data []byte) (int, error) {
+	if !w.readerGone && w.fault == nil {
+		_, err := w.Writer.Write(data)
+		w.readerGone = isClosedPipe(err)
+		if !w.readerGone {
+			w.fault = err
+		}
+	}
+	if w.fault != nil {
+		return 0, w.fault
+	}
+	return len(data), nil
+}
+
+func isClosedPipe(err error) bool {
+	// Windows has an error of its own for a pipe whose reader has gone.
+	const pipeIsClosing = syscall.Errno(232)
+	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && errors.Is(err, pipeIsClosing)
+}
+
+// print writes a result to standard output.
 func (a *app) print(write func(render.Terminal) error) error {
 	a.progress.Erase()
 	out := a.stdout
 	buffer := bufio.NewWriter(out.Writer)
 	out.Writer = buffer
-	if err := cmp.Or(write(out), buffer.Flush()); !errors.Is(err, syscall.EPIPE) {
-		return err
-	}
-	return nil
+	return cmp.Or(write(out), buffer.Flush())
 }
 
 // notice tells the user something that is not a result.

@@ -46,7 +46,10 @@ func (f *testFlags) run(ctx context.Context, a *app, paths []string) error {
 	}
 	var jobs []*plan.Job
 	for _, tests := range suites {
-		jobs = append(jobs, tests.Job)
+		// A hint about a misspelt model would name those of the plan.
+		if tests.Withheld == nil {
+			jobs = append(jobs, tests.Job)
+		}
 	}
 	s, err := f.routing.open(a, jobs...)
 	if err != nil {

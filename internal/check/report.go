@@ -109,12 +109,15 @@ func (c *Checker) one(w *workspace.Workspace, files []workspace.File) (report Re
 	for _, router := range job.Routers() {
 		declarations[router.Resource] = true
 	}
-	result := c.Job(job, Profiles(c.conf, job))
+	result := c.Job(job.Job, Profiles(c.conf, job.Job))
 	report.Flink = result.Options.Profile.Name
 	report.Routers = len(declarations)
 	report.Diagnostics = result.Findings
-	if c.namesModels() {
-		report.jobs = []*plan.Job{job}
+	if job.Withheld != nil {
+		report.Diagnostics = Withhold(result.Findings, job.Withheld)
+	}
+	if c.namesModels() && job.Withheld == nil {
+		report.jobs = []*plan.Job{job.Job}
 	}
 	return report, nil
 }

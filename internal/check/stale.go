@@ -16,7 +16,11 @@ func (c *Checker) namesModels() bool {
 // staleNames finds the models that routerctl.yaml names and no plan has. A name
 // that the checked jobs lack may be another job's, so it then reads all the project's.
 func (c *Checker) staleNames(w *workspace.Workspace, checked []*plan.Job) ([]validate.Diagnostic, error) {
-	source, err := w.Read(workspace.File{Path: c.conf.Path})
+	file := workspace.File{Path: c.conf.Path}
+	if mayShow := w.Confine(file) == nil; !mayShow {
+		return nil, nil
+	}
+	source, err := w.Read(file)
 	if err != nil {
 		return nil, err
 	}
@@ -47,10 +51,11 @@ func (c *Checker) projectJobs(w *workspace.Workspace) (jobs []*plan.Job, complet
 	}
 	for _, files := range groups {
 		job, err := w.Load(files)
-		if err != nil {
+		// A hint could name the models of a plan that may not be shown.
+		if err != nil || job.Withheld != nil {
 			return nil, false
 		}
-		jobs = append(jobs, job)
+		jobs = append(jobs, job.Job)
 	}
 	return jobs, true
 }

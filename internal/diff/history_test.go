@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -37,6 +38,34 @@ func TestPairVersions(t *testing.T) {
 		}
 		if !slices.Equal(got, tc.want) {
 			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
+		}
+	}
+}
+
+func TestThousandsOfRenamesFindTheirOwnPlans(t *testing.T) {
+	const count = 3000
+	version := func(folder string, i int, lines ...string) workspace.Version {
+		text := "a: 1\nb: 2\nc: 3\n" + strings.Join(lines, "\n")
+		return workspace.Version{
+			Paths: []string{fmt.Sprintf("%s/%d.yaml", folder, i)},
+			Job:   plan.Parse(plan.Source{Data: []byte(text)}),
+		}
+	}
+	var olds, edited, twins, editedTwins []workspace.Version
+	for i := range count {
+		olds = append(olds, version("old", i, fmt.Sprint("own: ", i), "edited: no"))
+		edited = append(edited, version("new", count-1-i, fmt.Sprint("own: ", count-1-i), "edited: yes"))
+		twins = append(twins, version("old", i, "edited: no"))
+		editedTwins = append(editedTwins, version("new", i, "edited: yes"))
+	}
+	for name, pairs := range map[string][]Versions{
+		"with a line of their own": PairVersions(olds, edited),
+		"all alike":                PairVersions(twins, editedTwins),
+	} {
+		for _, pair := range pairs {
+			if pair.Status() != Renamed || path.Base(pair.Old.Paths[0]) != path.Base(pair.New.Paths[0]) {
+				t.Fatalf("plans %s: %v became %v", name, pair.Old.Paths, pair.New.Paths)
+			}
 		}
 	}
 }

@@ -116,11 +116,13 @@ func sameToCode(old, new *plan.Node) bool {
 
 func (c *comparison) proveRules() Proof {
 	same := func(a, b plan.Rule) bool { return a.Model == b.Model && a.Pattern == b.Pattern }
-	if c.old.Language == c.new.Language && c.old.Default() == c.new.Default() && slices.EqualFunc(c.old.Strategy.Rules, c.new.Strategy.Rules, same) {
+	if c.old.Language == c.new.Language && c.today(c.old.Default()) == c.new.Default() && slices.EqualFunc(c.oldRules(), c.new.Strategy.Rules, same) {
 		return Proof{Equivalent: new(true)}
 	}
 	key := [2]*plan.Resource{c.old.Resource, c.new.Resource}
-	if proof, known := c.proofs[key]; known {
+	// Renames depend on the agent, so a proof that rests on them serves no other.
+	shareable := len(c.renames) == 0
+	if proof, known := c.proofs[key]; known && shareable {
 		return proof
 	}
 	old, oldErr := c.routing(c.old)
@@ -128,12 +130,15 @@ func (c *comparison) proveRules() Proof {
 	if oldErr != nil || newErr != nil {
 		return Proof{Why: "a pattern cannot be read"}
 	}
+	old.Default, old.Models = c.today(old.Default), c.allToday(old.Models)
 	result := analysis.Compare(old, new)
 	proof := Proof{Equivalent: result.Equivalent, Why: result.Why}
 	for _, witness := range result.Witnesses {
 		proof.Witnesses = append(proof.Witnesses, Witness(witness))
 	}
-	c.proofs[key] = proof
+	if shareable {
+		c.proofs[key] = proof
+	}
 	return proof
 }
 

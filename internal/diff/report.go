@@ -16,6 +16,8 @@ type Report struct {
 	Default plan.Profile
 	JDK     int
 	Plans   []*Plan
+	// Unseen lists the submodules that changed, but could not be compared.
+	Unseen []string
 	// Tripped says why each gate that fails does.
 	Tripped []string
 }
@@ -42,8 +44,10 @@ func (p *Plan) Changed() bool {
 	return len(p.OldErrors)+len(p.NewErrors) > 0 || slices.ContainsFunc(p.Routers, func(r *Router) bool { return r.Status() != Unchanged })
 }
 
-// Changed reports whether any plan differs in meaning.
-func (r *Report) Changed() bool { return slices.ContainsFunc(r.Plans, (*Plan).Changed) }
+// Changed reports whether any plan differs in meaning, or may.
+func (r *Report) Changed() bool {
+	return len(r.Unseen) > 0 || slices.ContainsFunc(r.Plans, (*Plan).Changed)
+}
 
 // Invalid reports whether Flink would refuse the new side of a plan.
 func (r *Report) Invalid() bool {
@@ -73,6 +77,11 @@ func (r *Report) Flink() string {
 // did not change passes, or a judge without verdicts would fail every review.
 func (r *Report) Gate(gates summary.Gates, spareUntouched bool) {
 	spareUntouched = spareUntouched && r.Requests() > 0
+	if gates.Any() {
+		for _, folder := range r.Unseen {
+			r.Tripped = append(r.Tripped, folder+": the submodule could not be compared, so no gate can pass")
+		}
+	}
 	for _, router := range r.Routers() {
 		var reasons []string
 		switch {

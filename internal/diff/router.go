@@ -16,6 +16,7 @@ func (c *comparison) run() Proof {
 		c.record(place{"router", "router"}, outline(c.old), outline(c.new))
 		return Proof{Equivalent: new(false)}
 	}
+	c.renames = Renames(c.old, c.new, c.Profile)
 	var differs inputs
 	if !c.old.Agent.Bare && !c.new.Agent.Bare {
 		differs.name = c.value(place{"name", "name"}, c.old.Name, c.new.Name)
@@ -23,8 +24,9 @@ func (c *comparison) run() Proof {
 	differs.strategy = c.value(place{"language", "language"}, string(c.old.Language), string(c.new.Language))
 	differs.strategy = c.strategy() || differs.strategy
 	differs.candidates = c.candidates()
-	differs.defaultModel = c.value(place{"default_model", "default model"}, present(c.old.Default()), present(c.new.Default()))
+	differs.defaultModel = c.value(place{"default_model", "default model"}, present(c.today(c.old.Default())), present(c.new.Default()))
 	c.value(place{"fallback", "fallback"}, c.old.Fallback, c.new.Fallback)
+	c.fallbacks()
 	c.escalation()
 	differs.options = c.jobOptions()
 
@@ -35,10 +37,11 @@ func (c *comparison) run() Proof {
 	differs.decider = c.resource(plan.ChatModel, old.JudgeModel, new.JudgeModel, place{"strategy_args.judge_model", "judge"})
 	differs.decider = c.resource(plan.DecisionModel, old.DecisionModel, new.DecisionModel, place{"strategy_args.decision_model", "decision model"}) || differs.decider
 	kept := setOf(c.old.CandidateNames())
+	keptOrRenamed := setOf(c.allToday(c.old.CandidateNames()))
 	for _, name := range c.new.CandidateNames() {
 		if kept[name] {
 			c.resource(plan.ChatModel, name, name, place{})
-		} else {
+		} else if !keptOrRenamed[name] {
 			c.resource(plan.ChatModel, "", name, place{})
 		}
 	}
@@ -51,28 +54,6 @@ func outline(router *plan.Router) any {
 		return nil
 	}
 	return object{"strategy_type": string(router.Strategy.Type), "candidates": list(router.CandidateNames()), "default_model": router.Default()}
-}
-
-// candidates reports whether a judge would be offered anything else.
-func (c *comparison) candidates() bool {
-	descriptions, remaining := map[string]string{}, setOf(c.new.CandidateNames())
-	for _, candidate := range c.old.Candidates {
-		if descriptions[candidate.Name] = candidate.Description; !remaining[candidate.Name] {
-			c.record(place{"candidates", "candidate"}, candidate.Name, nil)
-		}
-	}
-	for _, candidate := range c.new.Candidates {
-		if _, kept := descriptions[candidate.Name]; !kept {
-			c.record(place{"candidates", "candidate"}, nil, candidate.Name)
-		}
-		c.text(place{"candidate_descriptions." + candidate.Name, "description of " + candidate.Name}, descriptions[candidate.Name], candidate.Description)
-	}
-	label := "candidate order"
-	if c.new.Fallback {
-		label = "fallback order"
-	}
-	c.order(place{"candidates", label}, c.old.CandidateNames(), c.new.CandidateNames())
-	return !slices.Equal(c.old.Candidates, c.new.Candidates)
 }
 
 // strategy reports whether the strategy or its arguments differ, other than by a model's name.
@@ -118,7 +99,7 @@ func (c *comparison) rules() {
 		}
 		return models, patterns
 	}
-	oldModels, old := index(c.old.Strategy.Rules)
+	oldModels, old := index(c.oldRules())
 	newModels, new := index(c.new.Strategy.Rules)
 	at := func(i int, model string) place {
 		return place{"strategy_args.rules." + model, fmt.Sprintf("rule %d (%s)", i+1, model)}
@@ -136,9 +117,18 @@ func (c *comparison) rules() {
 	c.order(place{"strategy_args.rules", "rule order"}, oldModels, newModels)
 }
 
+// oldRules returns the old router's rules, under the names that their models have now.
+func (c *comparison) oldRules() []plan.Rule {
+	rules := slices.Clone(c.old.Strategy.Rules)
+	for i := range rules {
+		rules[i].Model = c.today(rules[i].Model)
+	}
+	return rules
+}
+
 func (c *comparison) escalation() {
 	old, new := &c.old.Escalation, &c.new.Escalation
-	c.value(place{"escalation_tiers", "escalation tiers"}, list(old.Tiers), list(new.Tiers))
+	c.value(place{"escalation_tiers", "escalation tiers"}, list(c.allToday(old.Tiers)), list(new.Tiers))
 	// Without a limit of its own, the number of hops only follows the tiers.
 	if old.MaxHops < len(old.Tiers)-1 || new.MaxHops < len(new.Tiers)-1 {
 		c.value(place{"escalation_max", "escalation hops"}, present(old.MaxHops), present(new.MaxHops))
@@ -186,14 +176,13 @@ func signalFields(signal plan.Signal) any {
 
 // jobOptions reports whether a failed call would be handled otherwise.
 func (c *comparison) jobOptions() (differs bool) {
-	defaults := [][2]string{{"max-retries", strconv.Itoa(c.Profile.DefaultMaxRetries)}, {"retry-wait-interval", "1"}}
-	if c.Profile.FailurePolicy {
-		defaults = append(defaults, [2]string{"error-handling-strategy", "FAIL"})
-	}
-	for _, option := range defaults {
-		name := option[0]
+	for _, name := range plan.OptionNames() {
+		unset, exists := c.Profile.OptionDefault(name)
+		if !exists {
+			continue
+		}
 		effective := func(router *plan.Router) any {
-			text := strings.TrimSpace(cmp.Or(router.Agent.Options[name], c.Settings[name], option[1]))
+			text := strings.TrimSpace(cmp.Or(router.Agent.Options[name], c.Settings[name], unset))
 			if number, err := strconv.ParseFloat(text, 64); err == nil && number <= 1<<31 {
 				return int(max(number, 0))
 			}

@@ -24,9 +24,11 @@ func (p place) in(key string) place { return place{p.path + "." + key, p.label +
 type comparison struct {
 	*common
 	old, new *plan.Router
-	changes  []Change
-	notes    []string
-	bothRun  bool
+	// renames gives the new name of each renamed candidate.
+	renames map[string]string
+	changes []Change
+	notes   []string
+	bothRun bool
 	// compared holds the paths of the resources seen so far, and whether each differs.
 	compared map[string]bool
 }

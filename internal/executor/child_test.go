@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"routerctl/internal/config"
+	"routerctl/internal/executor/executortest"
 	"routerctl/simulate"
 )
 
@@ -32,7 +33,7 @@ func TestMain(m *testing.M) {
 		}
 	case "own":
 		c := &child{kind: kindExecutor, program: ownProgram([]string{os.Args[0], "speak"}, "."), timeout: time.Minute, log: func(string) {}}
-		_, _ = c.Route(context.Background(), asking("spawn and hang "+os.Args[2]))
+		_, _ = c.Route(context.Background(), executortest.Asking("spawn and hang "+os.Args[2]))
 	default:
 		os.Exit(m.Run())
 	}
@@ -85,7 +86,7 @@ func helperSet(t testing.TB, entry config.Executor, options Options) *Set {
 		entry.Command = []string{os.Args[0], "speak"}
 	}
 	options.Config, options.Exec = &config.Config{Executors: map[string]config.Executor{"my.Router": entry}}, true
-	return open(t, customRouter(t, "my.Router", "{}", "lite", "pro"), options)
+	return open(t, executortest.CustomRouter(t, "my.Router", "{}", "lite", "pro"), options)
 }
 
 func helperProgram(t testing.TB, entry config.Executor, options Options) simulate.Executor {
@@ -96,17 +97,17 @@ func TestReplies(t *testing.T) {
 	t.Parallel()
 	var printed sync.Map
 	executor := helperProgram(t, config.Executor{}, Options{Log: func(line string) { printed.Store(line, true) }})
-	follow(t, executor,
-		step{"print", "lite: ok"},
-		step{`"decision":{"abstain":true,"selected_model":null,"reason":"unsure","later":1}`, "abstained: unsure"},
-		step{`"error":"boom"`, "failed: boom"},
-		step{`"unknown":"no database"`, "unknown: executor my.Router could not be run: no database"},
-		step{`"selected_model":"lite"`, `unknown: executor my.Router answered without "decision"`},
-		step{`"decision":{"score":"high"}`, "unknown: executor my.Router sent a malformed reply: decision.score cannot be a JSON string"},
-		step{strings.Repeat("long ", 1<<16), "lite: ok"},
-		step{"exit", "unknown: executor my.Router ended (exit status 3) without answering, after writing: out of luck"},
-		step{"flood", "unknown: executor my.Router wrote a line of more than 16 MB"},
-		step{"again", "lite: ok"},
+	executortest.Follow(t, executor,
+		executortest.Step{"print", "lite: ok"},
+		executortest.Step{`"decision":{"abstain":true,"selected_model":null,"reason":"unsure","later":1}`, "abstained: unsure"},
+		executortest.Step{`"error":"boom"`, "failed: boom"},
+		executortest.Step{`"unknown":"no database"`, "unknown: executor my.Router could not be run: no database"},
+		executortest.Step{`"selected_model":"lite"`, `unknown: executor my.Router answered without "decision"`},
+		executortest.Step{`"decision":{"score":"high"}`, "unknown: executor my.Router sent a malformed reply: decision.score cannot be a JSON string"},
+		executortest.Step{strings.Repeat("long ", 1<<16), "lite: ok"},
+		executortest.Step{"exit", "unknown: executor my.Router ended (exit status 3) without answering, after writing: out of luck"},
+		executortest.Step{"flood", "unknown: executor my.Router wrote a line of more than 16 MB"},
+		executortest.Step{"again", "lite: ok"},
 	)
 	for _, line := range []string{"my.Router: hello", "my.Router: [1]", "my.Router: out of luck"} {
 		if _, logged := printed.Load(line); !logged {
@@ -117,9 +118,9 @@ func TestReplies(t *testing.T) {
 
 func TestAClassThatKeepsHangingIsGivenUp(t *testing.T) {
 	t.Parallel()
-	hang := step{"hang", "unknown: executor my.Router did not answer within 20ms"}
-	follow(t, helperProgram(t, config.Executor{Timeout: 20 * time.Millisecond}, Options{}),
-		hang, hang, hang, step{"hi", "unknown: executor my.Router was given up after 3 requests in a row"})
+	hang := executortest.Step{"hang", "unknown: executor my.Router did not answer within 20ms"}
+	executortest.Follow(t, helperProgram(t, config.Executor{Timeout: 20 * time.Millisecond}, Options{}),
+		hang, hang, hang, executortest.Step{"hi", "unknown: executor my.Router was given up after 3 requests in a row"})
 }
 
 func TestProgramsThatDoNotStart(t *testing.T) {
@@ -129,7 +130,7 @@ func TestProgramsThatDoNotStart(t *testing.T) {
 		`did not answer "start" with "protocol": 1`: {os.Args[0], "speak", "2"},
 		"could not be loaded: no such class":        {os.Args[0], "speak", `1,"error":"no such class"`},
 	} {
-		follow(t, helperProgram(t, config.Executor{Command: command}, Options{}), step{"hi", "unknown: executor my.Router " + want})
+		executortest.Follow(t, helperProgram(t, config.Executor{Command: command}, Options{}), executortest.Step{"hi", "unknown: executor my.Router " + want})
 	}
 }
 
@@ -137,9 +138,9 @@ func TestOnlyNamedVariablesAreInherited(t *testing.T) {
 	for _, name := range []string{"OPENAI_API_KEY", "SOME_NEW_PROVIDER", "TEAM", "TZ"} {
 		t.Setenv(name, "UTC")
 	}
-	follow(t, helperProgram(t, config.Executor{}, Options{Env: []string{"TEAM"}}),
-		step{"env OPENAI_API_KEY", "abstained: <>"}, step{"env SOME_NEW_PROVIDER", "abstained: <>"},
-		step{"env TEAM", "abstained: <UTC>"}, step{"env TZ", "abstained: <UTC>"})
+	executortest.Follow(t, helperProgram(t, config.Executor{}, Options{Env: []string{"TEAM"}}),
+		executortest.Step{"env OPENAI_API_KEY", "abstained: <>"}, executortest.Step{"env SOME_NEW_PROVIDER", "abstained: <>"},
+		executortest.Step{"env TEAM", "abstained: <UTC>"}, executortest.Step{"env TZ", "abstained: <UTC>"})
 }
 
 func TestNoProcessIsLeft(t *testing.T) {
@@ -148,19 +149,19 @@ func TestNoProcessIsLeft(t *testing.T) {
 	for name, start := range map[string]func(t *testing.T, address string) (end func()){
 		"close": func(t *testing.T, address string) func() {
 			set := helperSet(t, config.Executor{}, Options{})
-			follow(t, set.children[0], step{"spawn " + address, "lite"})
+			executortest.Follow(t, set.children[0], executortest.Step{"spawn " + address, "lite"})
 			return set.Close
 		},
 		"exit": func(t *testing.T, address string) func() {
 			executor := helperProgram(t, config.Executor{}, Options{})
-			follow(t, executor, step{"spawn " + address, "lite"})
-			return func() { follow(t, executor, step{"exit", "unknown"}) }
+			executortest.Follow(t, executor, executortest.Step{"spawn " + address, "lite"})
+			return func() { executortest.Follow(t, executor, executortest.Step{"exit", "unknown"}) }
 		},
 		"interrupt": func(t *testing.T, address string) func() {
 			ctx, cancel := context.WithCancel(t.Context())
 			executor, result := helperProgram(t, config.Executor{}, Options{}), make(chan error)
 			go func() {
-				_, err := executor.Route(ctx, asking("spawn and hang "+address))
+				_, err := executor.Route(ctx, executortest.Asking("spawn and hang "+address))
 				result <- err
 			}()
 			return func() {
@@ -172,25 +173,25 @@ func TestNoProcessIsLeft(t *testing.T) {
 		},
 		"routerctl is killed": func(t *testing.T, address string) func() {
 			owner := exec.Command(os.Args[0], "own", address)
-			check(t, owner.Start())
+			executortest.Check(t, owner.Start())
 			return func() {
-				check(t, owner.Process.Kill())
+				executortest.Check(t, owner.Process.Kill())
 				_ = owner.Wait()
 			}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-			check(t, err)
+			executortest.Check(t, err)
 			defer listener.Close()
 			deadline := time.Now().Add(time.Minute)
-			check(t, listener.SetDeadline(deadline))
+			executortest.Check(t, listener.SetDeadline(deadline))
 			end := start(t, listener.Addr().String())
 			grandchild, err := listener.Accept()
-			check(t, err)
+			executortest.Check(t, err)
 			defer grandchild.Close()
 			end()
-			check(t, grandchild.SetDeadline(deadline))
+			executortest.Check(t, grandchild.SetDeadline(deadline))
 			if _, err := grandchild.Read(make([]byte, 1)); errors.Is(err, os.ErrDeadlineExceeded) {
 				t.Error("the grandchild is still running")
 			}
@@ -215,11 +216,11 @@ func TestWhatIsRegistered(t *testing.T) {
 		{"a stand-in needs no --exec", &both, false, "executor.unknowable"},
 		{"the real class comes before its stand-in", &both, true, "*executor.child"},
 	} {
-		conf := project(t, nil)
+		conf := executortest.Project(t, nil)
 		if tc.entry != nil {
 			conf.Executors["my.Router"] = *tc.entry
 		}
-		set := open(t, customRouter(t, "my.Router", "{}", "lite"), Options{Config: conf, Exec: tc.exec})
+		set := open(t, executortest.CustomRouter(t, "my.Router", "{}", "lite"), Options{Config: conf, Exec: tc.exec})
 		got := "absent"
 		if construct, present := set.Executors["my.Router"]; present && construct == nil {
 			got = "not run"

@@ -1,5 +1,5 @@
 // Package executor runs a plan's custom executors and quality signals: the
-// user's own, in a child process, and routerctl's built-in ones.
+// user's own, in a child process, or one of package builtin.
 package executor
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"routerctl/internal/classpath"
 	"routerctl/internal/config"
+	"routerctl/internal/executor/builtin"
 	"routerctl/internal/price"
 	"routerctl/plan"
 	"routerctl/simulate"
@@ -30,7 +31,7 @@ type Options struct {
 	// Log receives each line that a program prints. It is called from several goroutines.
 	Log func(line string)
 	// Embedder returns the client of an embedding model.
-	Embedder func(model string) (Embed, error)
+	Embedder func(model string) (builtin.Embed, error)
 	Prices   *price.Table
 }
 
@@ -83,7 +84,7 @@ func (s *Set) addExecutor(class string) error {
 	case running != nil:
 		executor = running
 	case entry.StandIn != "" || slices.Contains(classpath.BuiltIns(), class):
-		if executor, err = s.builtIn(class, entry); err != nil {
+		if executor, err = builtin.New(class, s.builtInOptions()); err != nil {
 			return err
 		}
 	case known:
@@ -97,6 +98,15 @@ func (s *Set) addExecutor(class string) error {
 	}
 	s.Executors[class] = func(map[string]any) (simulate.Executor, error) { return executor, nil }
 	return nil
+}
+
+func (s *Set) builtInOptions() builtin.Options {
+	return builtin.Options{
+		Router:   s.router,
+		Config:   s.options.Config,
+		Prices:   s.options.Prices,
+		Embedder: s.options.Embedder,
+	}
 }
 
 func (s *Set) addSignal(signal plan.Signal) error {

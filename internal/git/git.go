@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -79,19 +80,6 @@ func (r *Repository) Local(path string) string {
 	return local
 }
 
-// WorkingFiles lists the tracked files, deleted or not, and the untracked ones
-// that are not ignored. The value is false for one that a sparse checkout leaves out.
-func (r *Repository) WorkingFiles(ctx context.Context) (map[string]bool, error) {
-	listing, err := output(command(ctx, r.top, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"))
-	files := map[string]bool{}
-	for entry := range strings.SplitSeq(listing, "\x00") {
-		if status, path, ok := strings.Cut(entry, " "); ok {
-			files[path] = status != "S"
-		}
-	}
-	return files, err
-}
-
 // Ignored lists the untracked files and folders below dir that git ignores, as paths that start
 // with dir. It lists none where git or a repository is missing, or dir itself is ignored.
 func Ignored(ctx context.Context, dir string) map[string]bool {
@@ -138,4 +126,22 @@ func (r *Repository) resolve(ctx context.Context, revision string) (string, erro
 		}
 	}
 	return output(command(ctx, r.top, "rev-parse", "--verify", id+"^{tree}"))
+}
+
+// IsTop reports whether a folder is the top of a work tree, and not of a submodule. It runs nothing.
+func IsTop(folder string) bool {
+	marker := filepath.Join(folder, ".git")
+	if _, err := os.Lstat(marker); err != nil {
+		return false
+	}
+	// A linked work tree and a submodule have a file there, which says where their objects are.
+	pointer, _ := os.ReadFile(marker)
+	return !bytes.Contains(pointer, []byte("/modules/"))
+}
+
+// IsUntracked reports whether git is sure that the index lacks a file.
+func IsUntracked(ctx context.Context, path string) bool {
+	listing, err := output(command(ctx, filepath.Dir(path), "ls-files", "-z", "--cached"))
+	isNamed := func(name string) bool { return strings.EqualFold(name, filepath.Base(path)) }
+	return err == nil && !slices.ContainsFunc(strings.Split(listing, "\x00"), isNamed)
 }

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"routerctl/internal/testenv"
@@ -96,9 +97,13 @@ func TestASparseCheckoutRemovesNothing(t *testing.T) {
 	commit(t, []string{"in/a", "out/b"}, nil)
 	run(t, "sparse-checkout", "set", "in")
 	repo, _ := head(t)
-	files, err := repo.WorkingFiles(t.Context())
-	if present, listed := files["out/b"]; err != nil || !files["in/a"] || present || !listed {
-		t.Errorf("got %v, %v", files, err)
+	change, err := repo.Since(t.Context(), "HEAD")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer change.Then.Close()
+	if want := []string{"in/a"}; !slices.Equal(change.Then.Files, want) || !slices.Equal(change.Now, want) {
+		t.Errorf("got %v and %v, want %v on both sides", change.Then.Files, change.Now, want)
 	}
 }
 

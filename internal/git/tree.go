@@ -11,15 +11,24 @@ import (
 	"strings"
 )
 
+// The modes by which git marks what is no plain file.
+const (
+	linkMode      = "120000"
+	submoduleMode = "160000"
+)
+
 // Tree is the files of one revision. It is not safe for concurrent use.
 type Tree struct {
-	// Files lists them in git's order. Submodules are left out.
+	// Files lists them, less those of submodules, which only Since adds.
 	Files []string
 	// objects holds the name by which git is asked for each file.
-	objects  map[string]string
-	reader   *exec.Cmd
-	requests io.WriteCloser
-	replies  *bufio.Reader
+	objects map[string]string
+	// submodules holds the commit of each, and mounted the files of those that were added.
+	submodules map[string]string
+	mounted    map[string]*Tree
+	reader     *exec.Cmd
+	requests   io.WriteCloser
+	replies    *bufio.Reader
 }
 
 // Tree opens a revision. Close it when done.
@@ -32,13 +41,19 @@ func (r *Repository) Tree(ctx context.Context, revision string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{objects: map[string]string{}, reader: command(ctx, r.top, "cat-file", "--batch", "--follow-symlinks")}
+	t := &Tree{
+		objects:    map[string]string{},
+		submodules: map[string]string{},
+		mounted:    map[string]*Tree{},
+		reader:     command(ctx, r.top, "cat-file", "--batch", "--follow-symlinks"),
+	}
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		about, path, _ := strings.Cut(entry, "\t")
-		const symbolicLink = "120000"
 		switch fields := strings.Fields(about); {
-		case len(fields) != 3 || fields[1] != "blob":
-		case fields[0] != symbolicLink:
+		case len(fields) != 3:
+		case fields[0] == submoduleMode:
+			t.submodules[path] = fields[2]
+		case fields[0] != linkMode:
 			t.Files, t.objects[path] = append(t.Files, path), fields[2]
 		case !strings.ContainsAny(path, "\r\n"):
 			// Git follows a link only when asked by path, and a request is one line.
@@ -61,6 +76,11 @@ func (r *Repository) Tree(ctx context.Context, revision string) (*Tree, error) {
 func (t *Tree) Read(path string, limit int64) ([]byte, error) {
 	object, listed := t.objects[path]
 	if !listed {
+		for folder, submodule := range t.mounted {
+			if inside, found := strings.CutPrefix(path, folder+"/"); found {
+				return submodule.Read(inside, limit)
+			}
+		}
 		return nil, fs.ErrNotExist
 	}
 	fmt.Fprintln(t.requests, object) // if this fails, so does the read
@@ -84,8 +104,16 @@ func (t *Tree) Read(path string, limit int64) ([]byte, error) {
 	return data, nil
 }
 
-// Close ends the git process that serves Read.
+func (t *Tree) mount(folder string, submodule *Tree) {
+	t.mounted[folder] = submodule
+	t.Files = append(t.Files, below(folder, submodule.Files)...)
+}
+
+// Close ends the git processes that serve Read.
 func (t *Tree) Close() {
+	for _, submodule := range t.mounted {
+		submodule.Close()
+	}
 	t.requests.Close()
 	_ = t.reader.Wait() // Read has reported any failure that mattered
 }

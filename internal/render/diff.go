@@ -81,6 +81,7 @@ func diffHeadline(report *diff.Report) (string, tone) {
 	}
 	say(bad, broken, "plan", "is not valid", "are not valid")
 	say(bad, len(report.Tripped), "gate", "fails", "fail")
+	say(warning, len(report.Unseen), "submodule", "changed and could not be compared", "changed and could not be compared")
 	say(warning, mended, "plan", "becomes valid", "become valid")
 	for o, words := range outcomes[:untouched] {
 		say(words.tone, routers[o], "router", words.one, words.several)
@@ -92,6 +93,15 @@ func diffHeadline(report *diff.Report) (string, tone) {
 		return "No plan changed", good
 	}
 	return "No change in meaning", good
+}
+
+// unseenNotes says of each submodule that could not be compared how it can be.
+func unseenNotes(report *diff.Report) (notes []string) {
+	for _, folder := range report.Unseen {
+		notes = append(notes, "The submodule "+folder+" may hold plans. To compare them, run git submodule update --init, "+
+			"without --depth. If it holds none, list your plans in routerctl.yaml.")
+	}
+	return notes
 }
 
 func diffSetting(report *diff.Report) string {

@@ -19,6 +19,7 @@ type diffDocument struct {
 	Routers       []routerDiff `json:"routers"`
 	Plans         []planDiff   `json:"plans"`
 	TrippedGates  []string     `json:"tripped_gates"`
+	Unseen        []string     `json:"submodules_not_compared"`
 }
 
 type planDiff struct {
@@ -78,6 +79,7 @@ func DiffJSON(w io.Writer, report *diff.Report) error {
 	document := diffDocument{
 		FormatVersion: FormatVersion, Flink: report.Flink(), JDK: report.JDK, Changed: report.Changed(),
 		Routers: []routerDiff{}, Plans: []planDiff{}, TrippedGates: neverNull(report.Tripped),
+		Unseen: neverNull(report.Unseen),
 	}
 	for _, p := range report.Plans {
 		document.Plans = append(document.Plans, planDiff{p.Status, p.Old, p.New, planErrors(p.OldErrors), planErrors(p.NewErrors)})

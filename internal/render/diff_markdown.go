@@ -113,6 +113,7 @@ func DiffMarkdown(w io.Writer, report *diff.Report) error {
 		tripped = append(tripped[:shownGates:shownGates], "and "+count(more, "more failed gate"))
 	}
 	page.addSection(section{notes: tripped})
+	page.addSection(section{notes: unseenNotes(report)})
 	page.addSection(diffOverview(report))
 
 	folds := foldsOf(report)

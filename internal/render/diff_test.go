@@ -10,13 +10,14 @@ import (
 	"testing"
 
 	"routerctl/internal/diff"
+	"routerctl/internal/workspace"
 	"routerctl/plan"
 )
 
 // editedReport compares two jobs of many routers whose names, descriptions and patterns all hold text.
 func editedReport(t *testing.T, routers, candidates int, text string) *diff.Report {
 	t.Helper()
-	side := func(edit string) diff.Version {
+	side := func(edit string) workspace.Version {
 		var entries []any
 		for i := range routers {
 			names, descriptions := []string{text}, map[string]string{}
@@ -33,10 +34,10 @@ func editedReport(t *testing.T, routers, candidates int, text string) *diff.Repo
 		if err != nil {
 			t.Fatal(err)
 		}
-		return diff.Version{Job: plan.Parse(plan.Source{Name: text, Data: data})}
+		return workspace.Version{Job: plan.Parse(plan.Source{Name: text, Data: data})}
 	}
 	versions := diff.Versions{Old: side("before"), New: side("after")}
-	p := diff.NewPlan(versions)
+	p := &diff.Plan{Old: []string{versions.Old.Job.Files[0].Name}, New: []string{versions.New.Job.Files[0].Name}, Status: diff.Changed}
 	p.Routers = diff.Jobs(versions.Old.Job, versions.New.Job, diff.Options{})
 	return &diff.Report{JDK: 17, Plans: []*diff.Plan{p}}
 }

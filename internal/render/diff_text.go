@@ -11,7 +11,7 @@ import (
 // DiffText writes a comparison for a terminal: the headline, then each plan's routers.
 func DiffText(t Terminal, report *diff.Report) {
 	headline, gravest := diffHeadline(report)
-	t.section(section{title: headline, lead: "(" + diffSetting(report) + ")", tone: gravest})
+	t.section(section{title: headline, lead: "(" + diffSetting(report) + ")", tone: gravest, notes: unseenNotes(report)})
 	for _, p := range report.Plans {
 		title, lead := planTitle(p)
 		t.line("")

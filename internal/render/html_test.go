@@ -52,11 +52,13 @@ func hostileRun(t *testing.T, n int) *summary.Summary {
 	if err := os.WriteFile(path, lines.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	s, err := replay.Replay(t.Context(), replay.Options{Side: side(`needle|<b>@all`), Against: new(side("never")), Paths: []string{path}, Jobs: 1})
+	edited, old := side(`needle|<b>@all`), side("never")
+	edited.Against = &old
+	summaries, err := replay.Replay(t.Context(), replay.Options{Sides: []*replay.Side{&edited, &old}, Paths: []string{path}, Jobs: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return s
+	return summaries[0]
 }
 
 func pageOf(t *testing.T, s *summary.Summary) []byte {

@@ -15,8 +15,8 @@ import (
 func (l *lane) planBaseline(old, d *runfile.Decision) runfile.Baseline {
 	baseline := runfile.Baseline{
 		Kind:          runfile.PlanBaseline,
-		SelectedModel: old.SelectedModel,
-		FinalModel:    old.FinalModel,
+		SelectedModel: l.renamed(old.SelectedModel),
+		FinalModel:    l.renamed(old.FinalModel),
 		Status:        old.Status,
 		InitialSource: string(old.InitialSource),
 		Reason:        string(cmp.Or(old.Reason, old.StatusReason)),
@@ -29,6 +29,10 @@ func (l *lane) planBaseline(old, d *runfile.Decision) runfile.Baseline {
 		}
 	}
 	return baseline
+}
+
+func (l *lane) renamed(model runfile.Optional) runfile.Optional {
+	return cmp.Or(runfile.Optional(l.Renames[string(model)]), model)
 }
 
 // ownBaseline returns what to compare a decision with where no other side is, or a baseline

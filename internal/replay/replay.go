@@ -8,6 +8,7 @@ import (
 
 	"routerctl/internal/price"
 	"routerctl/internal/runfile"
+	"routerctl/internal/score"
 	"routerctl/internal/summary"
 	"routerctl/plan"
 	"routerctl/simulate"
@@ -27,6 +28,8 @@ type Side struct {
 	Restore *StoredRun
 	// Sticky, if set, keeps each conversation on its first model. It needs Jobs to be 1.
 	Sticky *Sticky
+	// Renames gives the name that a candidate of Against has here, where only that has changed.
+	Renames map[string]string
 }
 
 // Options says what to replay, and what to find out.
@@ -37,7 +40,7 @@ type Options struct {
 	Settings any
 
 	Paths []string
-	// Reading's Fields are set here, from LabelField and ScoreFields.
+	// Reading's Fields are set here, from Scoring.
 	Reading transcript.Options
 	// AllRequests routes the requests that a Flink log shows going elsewhere too.
 	AllRequests bool
@@ -48,21 +51,19 @@ type Options struct {
 	Slow bool
 
 	// Prices may be nil. Tokens are counted unless Reading.UserTextOnly is set.
-	Prices *price.Table
-	// LabelField holds the right model, or a key of LabelModels.
-	LabelField  string
-	LabelModels map[string]string
-	// ScoreFields holds, by model, the field that says how well it did.
-	ScoreFields map[string]string
+	Prices  *price.Table
+	Scoring score.Options
+	// KeepGaps leaves a decision its scores where some scored model has none.
+	KeepGaps    bool
 	WantedShare *float64
 	// Events and Replies fill those fields of each Decision.
 	Events, Replies bool
 
 	// Each, if set, is called for every decision of the first side, in input order.
 	// It must not keep the Decision.
-	Each func(*runfile.Decision) error
+	Each func(*runfile.Decision) error `json:"-"`
 	// Progress, if set, is called a few times a second once a run has taken one.
-	Progress func(Progress)
+	Progress func(Progress) `json:"-"`
 }
 
 // Progress is how far a replay has come. Total is 0 for input of unknown size.
@@ -74,7 +75,10 @@ type Progress struct {
 // Replay routes every request, and returns a summary for each side. When ctx
 // ends first, it returns the context's error with summaries that are marked partial.
 func Replay(ctx context.Context, options Options) ([]*summary.Summary, error) {
-	r := newRouting(&options)
+	r, err := newRouting(&options)
+	if err != nil {
+		return nil, err
+	}
 	source, err := openSource(&options)
 	if err != nil {
 		return nil, err

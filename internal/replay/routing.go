@@ -2,9 +2,12 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"routerctl/internal/runfile"
+	"routerctl/internal/score"
+	"routerctl/plan"
 	"routerctl/simulate"
 	"routerctl/simulate/transcript"
 )
@@ -12,18 +15,24 @@ import (
 // routing turns records into decisions.
 type routing struct {
 	options *Options
-	grader  *grader
+	marks   *score.Reader
 	// lanes has one entry for each of Options.Sides.
 	lanes []*lane
 }
 
-func newRouting(options *Options) *routing {
-	r := &routing{options: options, grader: newGrader(options)}
-	options.Reading.Fields = r.grader.fields
+func newRouting(options *Options) (*routing, error) {
+	r := &routing{options: options}
+	var routers []*plan.Router
 	for _, side := range options.Sides {
 		r.lanes = append(r.lanes, newLane(side, options))
+		routers = append(routers, side.Router)
 	}
-	return r
+	var err error
+	if r.marks, err = score.NewReader(options.Scoring, routers...); err != nil {
+		return nil, err
+	}
+	options.Reading.Fields = r.marks.Fields()
+	return r, nil
 }
 
 func (r *routing) routeAll(ctx context.Context, into *part) error {
@@ -33,10 +42,13 @@ func (r *routing) routeAll(ctx context.Context, into *part) error {
 	records := into.batch.Records()
 	for i := range records {
 		record := &records[i]
-		grades, err := r.grader.read(record)
+		marks, err := r.marks.Read(record)
 		if err != nil {
 			record.Requests = nil
 			record.Err = err
+		}
+		if len(marks.Scores) < len(r.marks.Models) && !r.options.KeepGaps {
+			marks.Scores = nil
 		}
 		if len(record.Requests) == 1 && !r.addressed(record.Requests[0].Target) {
 			record.Requests = nil
@@ -45,7 +57,7 @@ func (r *routing) routeAll(ctx context.Context, into *part) error {
 		tally(&into.tally, record)
 		r.shareWork(record, &into.sizes)
 		for j := range record.Requests {
-			if err := r.route(ctx, record, &record.Requests[j], grades, into); err != nil {
+			if err := r.route(ctx, record, &record.Requests[j], marks, into); err != nil {
 				return err
 			}
 		}
@@ -76,7 +88,7 @@ func (r *routing) addressed(target string) bool {
 }
 
 // route has every side decide a request, and then gives each decision its baseline.
-func (r *routing) route(ctx context.Context, record *transcript.Record, request *simulate.Request, grades grades, into *part) error {
+func (r *routing) route(ctx context.Context, record *transcript.Record, request *simulate.Request, marks score.Marks, into *part) error {
 	target := request.Target
 	request.Target = ""
 	text := request.LastUserMessage().Text()
@@ -100,13 +112,13 @@ func (r *routing) route(ctx context.Context, record *transcript.Record, request 
 			Conversation:  sessionOf(request),
 			TimeMS:        unixMS(request.Time),
 			Text:          text,
-			Label:         grades.label,
-			Scores:        grades.scores,
+			Label:         marks.Label,
+			Scores:        marks.Scores,
 		})
 		if err := lane.route(ctx, input, side); err != nil {
 			return err
 		}
-		r.grader.setNeed(lane.Router, side.latest())
+		side.latest().Need = needOf(lane.Router, side.latest())
 	}
 	for i, lane := range r.lanes {
 		side := &into.sides[i]
@@ -141,8 +153,17 @@ func tally(t *runfile.Tally, record *transcript.Record) {
 	}
 	switch {
 	case record.Err != nil:
-		t.AddFault(runfile.Fault{Place: placeOf(record), File: record.File, Line: record.Line, Message: record.Err.Error()})
+		t.AddFault(faultOf(record))
 	case record.Skipped != "":
 		t.Skip(record.Skipped, 1)
 	}
+}
+
+func faultOf(record *transcript.Record) runfile.Fault {
+	fault := runfile.Fault{Place: placeOf(record), File: record.File, Line: record.Line, Message: record.Err.Error()}
+	// A reader wraps the cause in words that say where in the record it lies.
+	for inner := errors.Unwrap(record.Err); inner != nil; inner = errors.Unwrap(inner) {
+		fault.Cause = inner.Error()
+	}
+	return fault
 }

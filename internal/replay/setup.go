@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"routerctl/internal/runfile"
@@ -36,9 +38,25 @@ func (l *lane) setup() runfile.Setup {
 	return setup
 }
 
+// shared returns the options less what may differ between the shards of one run,
+// so that an option which is added later counts without being listed.
+func (o Options) shared() Options {
+	// Plans and prices count by what they mean.
+	o.Sides, o.Prices = nil, nil
+	o.Jobs, o.Replies = 0, false
+	o.Reading.Shard, o.Reading.Shards = 0, 0
+	o.Reading.Stdin = nil
+	// Shards may run in different folders.
+	o.Paths = slices.Clone(o.Paths)
+	for i, path := range o.Paths {
+		o.Paths[i] = filepath.Base(path)
+	}
+	o.Scoring.File = filepath.Base(o.Scoring.File)
+	return o
+}
+
 func (l *lane) settingsHash() string {
-	o := l.options
-	settings := []any{o.Settings, o.Reading.Format, o.Reading.LastTurn, o.Reading.TextField, o.AllRequests, o.LabelField, o.LabelModels, o.ScoreFields}
+	settings := []any{l.options.shared()}
 	if l.Against != nil {
 		settings = append(settings, planHash(l.Against.Router))
 	}
@@ -90,7 +108,10 @@ func Rules(router *plan.Router) (rules []runfile.Rule) {
 func hashOf(parts []any) string {
 	hash := sha256.New()
 	for _, part := range parts {
-		_ = json.NewEncoder(hash).Encode(part) // a part that is not JSON just adds nothing
+		// YAML has values that JSON lacks, such as NaN.
+		if json.NewEncoder(hash).Encode(part) != nil {
+			fmt.Fprint(hash, part)
+		}
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }

@@ -12,6 +12,8 @@ import (
 	"routerctl/plan"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxLine is far above any decision line, which holds only the start of each text.
@@ -59,10 +61,13 @@ func (f *Files) open(path string, stream io.Reader) (*os.File, error) {
 			return nil, err
 		}
 		f.opened = append(f.opened, file)
-		if info, err := file.Stat(); err != nil || info.Mode().IsRegular() {
-			return file, err
-		} else if info.IsDir() {
+		switch info, err := file.Stat(); {
+		case err != nil:
+			return nil, err
+		case info.IsDir():
 			return nil, fmt.Errorf("%s is a folder: name the run files in it", path)
+		case info.Mode().IsRegular() && startsAsWritten(file):
+			return file, nil
 		}
 		stream = file
 	}
@@ -71,8 +76,16 @@ func (f *Files) open(path string, stream io.Reader) (*os.File, error) {
 		return nil, err
 	}
 	f.opened, f.spooled = append(f.opened, spool), append(f.spooled, spool.Name())
-	_, err = io.Copy(spool, stream)
+	_, err = io.Copy(spool, transform.NewReader(stream, unicode.BOMOverride(transform.Nop)))
 	return spool, err
+}
+
+// startsAsWritten reports whether a file can be read in place. One that a shell
+// has recoded, as PowerShell's > does, is copied like a pipe.
+func startsAsWritten(file *os.File) bool {
+	var first [1]byte
+	_, err := file.ReadAt(first[:], 0)
+	return err != nil || first[0] == '{'
 }
 
 // Close closes the files, and removes the copies of pipes.

@@ -69,6 +69,8 @@ type Fault struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"`
 	Message string `json:"message"`
+	// Cause is the part of the message that equal faults share, if that is not all of it.
+	Cause string `json:"cause,omitempty"`
 }
 
 // maxFaults is how many unreadable records are described; all are counted.

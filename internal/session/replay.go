@@ -2,12 +2,15 @@ package session
 
 import (
 	"context"
+	"maps"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
+	"routerctl/internal/check"
+	"routerctl/internal/config"
+	"routerctl/internal/diff"
 	"routerctl/internal/replay"
 	"routerctl/internal/summary"
 	"routerctl/internal/workspace"
@@ -68,8 +71,8 @@ func (s *Session) rehearse(ctx context.Context, run Run) (requests, unknown int,
 func (s *Session) prepare(run Run) (options replay.Options, err error) {
 	options = run.Options
 	options.Prices = s.Prices
-	options.LabelModels = s.conf.Labels
-	options.Settings = []any{baseNames(run.Paths), s.settings, s.scripts, run.StickySize}
+	options.Scoring.LabelModels = s.conf.Labels
+	options.Settings = append(s.sharedSettings(), run.StickySize, run.Restore != nil)
 	// A run file holds only the start of each request, which says nothing of its cost.
 	onlyRunFile := run.Restore != nil && len(run.Paths) == 0
 	if onlyRunFile {
@@ -96,6 +99,29 @@ func (s *Session) prepare(run Run) (options replay.Options, err error) {
 	return options, nil
 }
 
+// sharedSettings returns the options and routerctl.yaml less what may differ between the
+// shards of one run, so that a setting which is added later counts without being listed.
+func (s *Session) sharedSettings() []any {
+	options, conf := s.options, *s.conf
+	// These count by what they come to, however they were typed.
+	options.Router, options.Prices = "", ""
+	options.Replies, options.Failures = nil, nil
+	options.Set = nil
+	conf.Prices = config.Prices{}
+	// These belong to a machine, or to its share of the work.
+	options.Jobs = 0
+	options.Classes = check.ClassPaths{}
+	options.Live = LiveOptions{Models: options.Live.Models}
+	conf.Path = ""
+	conf.Endpoints = maps.Clone(conf.Endpoints)
+	for model, endpoint := range conf.Endpoints {
+		endpoint.URL = ""
+		conf.Endpoints[model] = endpoint
+	}
+	hasClasses := len(s.classes.Java)+len(s.classes.Python) > 0
+	return []any{options, conf, s.set, s.scripts, hasClasses, s.usesRealModels()}
+}
+
 // all lists the targets, and then Against.
 func (r Run) all() []Target {
 	if r.Against == nil {
@@ -119,6 +145,7 @@ func (s *Session) sides(run Run) (sides []*replay.Side, err error) {
 	if run.Against != nil {
 		for _, side := range sides[:len(run.Targets)] {
 			side.Against = sides[len(run.Targets)]
+			side.Renames = diff.Renames(side.Against.Router, side.Router, run.Against.Profile)
 		}
 	}
 	first := sides[0]
@@ -152,14 +179,6 @@ func (s *Session) keepsState(sides []*replay.Side) bool {
 
 func readsMoreThanUserText(target Target) bool {
 	return target.Router.Strategy.Type != plan.RuleBased || len(target.Router.Escalation.Tiers) > 0
-}
-
-// baseNames identifies the inputs of shards that run in different folders.
-func baseNames(paths []string) (names []string) {
-	for _, path := range paths {
-		names = append(names, filepath.Base(path))
-	}
-	return names
 }
 
 // IsPipe reports whether a path names input that can be read only once.

@@ -6,6 +6,7 @@ import (
 
 	"routerctl/internal/classpath"
 	"routerctl/internal/executor"
+	"routerctl/internal/executor/builtin"
 	"routerctl/internal/live"
 	"routerctl/internal/replay"
 	"routerctl/plan"
@@ -92,7 +93,7 @@ func (s *Session) executorsOf(target Target) (*executor.Set, error) {
 		Env:        s.options.Env,
 		Prices:     s.Prices,
 		Log:        s.listener.Notice,
-		Embedder: func(model string) (executor.Embed, error) {
+		Embedder: func(model string) (builtin.Embed, error) {
 			embedder, err := s.live.Embedder(router.Agent, model)
 			if err != nil {
 				return nil, err

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,11 +28,32 @@ func (s *Session) Test(ctx context.Context, suites []workspace.Suite) (*suite.Re
 func (s *Session) runSuites(ctx context.Context, suites []workspace.Suite) (*suite.Report, error) {
 	report := &suite.Report{}
 	for _, tests := range suites {
-		if err := s.runSuite(ctx, tests, report); err != nil {
+		run := s.runSuite
+		if tests.Withheld != nil {
+			run = s.runWithheld
+		}
+		if err := run(ctx, tests, report); err != nil {
 			return report, err
 		}
 	}
 	return report, nil
+}
+
+// runWithheld runs a suite whose plan may not be shown, and says only which cases pass.
+func (s *Session) runWithheld(ctx context.Context, tests workspace.Suite, report *suite.Report) error {
+	// Real calls would show the plan to a host, and their forecast to the user.
+	if s.usesRealModels() || s.options.Exec {
+		return fmt.Errorf("%s: %w", tests.Path, tests.Withheld)
+	}
+	var own suite.Report
+	err := s.runSuite(ctx, tests, &own)
+	if refusal, refused := errors.AsType[*check.Refusal](err); refused {
+		return &check.Refusal{Findings: check.Withhold(refusal.Findings, tests.Withheld)}
+	} else if err != nil {
+		return cmp.Or(ctx.Err(), fmt.Errorf("%s cannot be run: %w", tests.Path, tests.Withheld))
+	}
+	report.AddWithheld(&own, tests.Withheld)
+	return nil
 }
 
 func (s *Session) runSuite(ctx context.Context, tests workspace.Suite, report *suite.Report) error {
@@ -51,7 +73,7 @@ func (s *Session) runSuite(ctx context.Context, tests workspace.Suite, report *s
 		return side.Simulator, nil
 	}
 	err = report.Run(ctx, tests.Suite, target.Router, target.Profile.Name, newSimulator)
-	if !s.rehearsing {
+	if !s.rehearsing && tests.Withheld == nil {
 		for _, caveat := range caveats {
 			s.notice("%s: %s", tests.Path, caveat)
 		}

@@ -118,3 +118,27 @@ func (s *Summary) NoRequest() error {
 	}
 	return errors.New("no request was read: the transcripts hold no record with a user's message")
 }
+
+// FoldedFaults returns the first unreadable record of each cause, with
+// the others counted in its message, and how many records that leaves out.
+func (s *Summary) FoldedFaults() (faults []runfile.Fault, leftOut int) {
+	causeOf := func(fault runfile.Fault) string { return cmp.Or(fault.Cause, fault.Message) }
+	counts := map[string]int{}
+	for _, fault := range s.Faults {
+		if counts[causeOf(fault)] == 0 {
+			faults = append(faults, fault)
+		}
+		counts[causeOf(fault)]++
+	}
+	leftOut = s.Unreadable - len(s.Faults)
+	if len(faults) == 1 && leftOut > 0 {
+		faults[0].Message += fmt.Sprintf(" (the same for the first %d of %d unreadable records)", len(s.Faults), s.Unreadable)
+		return faults, 0
+	}
+	for i, fault := range faults {
+		if count := counts[causeOf(fault)]; count > 1 {
+			faults[i].Message += fmt.Sprintf(" (the same for %d records)", count)
+		}
+	}
+	return faults, leftOut
+}

@@ -10,21 +10,21 @@ import (
 	"routerctl/plan"
 )
 
-func (w *Workspace) readConfig() (err error) {
-	path := w.options.ConfigPath
-	if path == "" {
-		if path, err = nearestConfig(); err != nil {
-			return err
-		}
+func (w *Workspace) readConfig() error {
+	path, err := w.options.findConfig()
+	if err != nil {
+		return err
 	}
+	w.bounds = newBounds(path, w.options.AllowedPaths)
 	w.Config = &config.Config{}
 	if path != "" {
-		source, err := readSource(w.disk.files, path, path)
+		file := File{Path: path}
+		source, err := w.Peek(file)
 		if err != nil {
 			return err
 		}
 		if w.Config, err = config.Parse(source); err != nil {
-			return err
+			return cmp.Or(w.Confine(file), err)
 		}
 	}
 	w.Config.JDK = cmp.Or(w.options.JDK, w.Config.JDK, plan.DefaultJDK)
@@ -32,8 +32,11 @@ func (w *Workspace) readConfig() (err error) {
 	return nil
 }
 
-// nearestConfig returns the routerctl.yaml in the working folder or above it, or "".
-func nearestConfig() (string, error) {
+// findConfig returns ConfigPath, or the routerctl.yaml in the working folder or above it, or "".
+func (o Options) findConfig() (string, error) {
+	if o.ConfigPath != "" {
+		return o.ConfigPath, nil
+	}
 	dir, err := os.Getwd()
 	if err != nil {
 		return "", err
@@ -75,7 +78,7 @@ func (w *Workspace) configuredFiles(entries []string) ([]File, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		files = append(files, matched...)
+		files = append(files, namedBy(w.Config.Path, matched)...)
 	}
 	return files, nil
 }

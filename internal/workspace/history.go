@@ -7,12 +7,18 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"routerctl/internal/git"
 )
 
 // History compares the working tree with a revision.
 type History struct {
+	// Unseen lists the submodules that changed and may hold plans in scope, but cannot be read on both sides.
+	Unseen []string
+
 	repo      *git.Repository
 	then, now *snapshot
 	// scope holds the files, folders and globs to look in.
@@ -35,11 +41,11 @@ func (w *Workspace) Since(ctx context.Context, revision string, paths []string) 
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}
-	checkedOut, err := repo.WorkingFiles(ctx)
+	change, err := repo.Since(ctx, revision)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--base: %w", err)
 	}
-	h := &History{repo: repo, edited: map[string]bool{}}
+	h := &History{repo: repo, then: w.adopt(repo, revision, change.Then), edited: map[string]bool{}}
 	for _, local := range paths {
 		entry, inside := repo.Path(local)
 		if !inside {
@@ -47,22 +53,15 @@ func (w *Workspace) Since(ctx context.Context, revision string, paths []string) 
 		}
 		// A file that is named counts even if git ignores it.
 		if isFile(local) {
-			checkedOut[entry] = true
+			change.Now = append(change.Now, entry)
 		}
 		h.scope = append(h.scope, entry)
 	}
-	// What a sparse checkout leaves out is on neither side.
-	leftOut := func(file string) bool {
-		present, tracked := checkedOut[file]
-		return tracked && !present
-	}
-	if h.then, err = w.openRevision(ctx, repo, revision, leftOut); err != nil {
-		return nil, fmt.Errorf("--base: %w", err)
-	}
-	h.now = w.workingTree(repo, slices.DeleteFunc(slices.Collect(maps.Keys(checkedOut)), leftOut))
+	h.now = w.workingTree(repo, change.Now)
 
 	for i, entry := range h.scope {
-		if len(h.then.matching(entry))+len(h.now.matching(entry)) == 0 {
+		isUnseen := slices.ContainsFunc(change.Unseen, func(folder string) bool { return reaches(entry, folder) })
+		if !isUnseen && len(h.then.matching(entry))+len(h.now.matching(entry)) == 0 {
 			return nil, fmt.Errorf("%s: no plan is there, now or in %s", paths[i], revision)
 		}
 	}
@@ -73,10 +72,29 @@ func (w *Workspace) Since(ctx context.Context, revision string, paths []string) 
 	if h.scope == nil {
 		h.scope = []string{"."}
 	}
+	for _, folder := range change.Unseen {
+		if slices.ContainsFunc(h.scope, func(entry string) bool { return reaches(entry, folder) }) {
+			h.Unseen = append(h.Unseen, repo.Local(folder))
+		}
+	}
 	if h.then.options != nil && !maps.Equal(h.then.options, h.now.options) {
 		w.notice("the options in routerctl.yaml differ from those in %s; that is not compared, and both sides take today's", revision)
 	}
 	return h, nil
+}
+
+// reaches reports whether a file, folder or glob may cover something in a folder.
+func reaches(entry, folder string) bool {
+	patterns := strings.Split(entry, "/")
+	for i, name := range strings.Split(folder, "/") {
+		if i == len(patterns) || patterns[i] == "." || strings.Contains(patterns[i], "**") {
+			return true
+		}
+		if fits, _ := doublestar.Match(patterns[i], name); !fits && patterns[i] != name {
+			return false
+		}
+	}
+	return true
 }
 
 // Sides loads the jobs in scope whose files differ or, with all, every job.
@@ -97,7 +115,7 @@ func (h *History) Sides(all bool) (sides Sides, err error) {
 	if sides.New, err = h.now.loadAll(newJobs); err != nil {
 		return sides, err
 	}
-	if len(sides.Old)+len(sides.New) == 0 && !slices.ContainsFunc(settled, h.now.holdsPlan) {
+	if len(sides.Old)+len(sides.New)+len(h.Unseen) == 0 && !slices.ContainsFunc(settled, h.now.holdsPlan) {
 		return sides, errors.New("no plan found, in the working tree or in the base")
 	}
 	sides.Elsewhere, err = h.then.loadAll(h.goneElsewhere(pathsOf(oldFiles)))

@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -13,7 +14,7 @@ import (
 )
 
 // errGone is the error for a listed file without content: a deleted one, or a link that leads to no file.
-var errGone = errors.New("the file is gone")
+var errGone = fmt.Errorf("%w there", fs.ErrNotExist)
 
 // listing is the file system of the files that git lists, by their paths in the repository.
 type listing struct {

@@ -1,7 +1,11 @@
 package workspace
 
 import (
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
+	"os"
 
 	"routerctl/internal/price"
 )
@@ -10,9 +14,23 @@ import (
 // prices that routerctl.yaml gives itself. With none of these it returns nil.
 func (w *Workspace) Prices(path string) (*price.Table, error) {
 	configured := w.Config.Prices
+	file := File{Path: path}
 	if path == "" && configured.File != "" {
-		path = w.Config.Resolve(configured.File)
+		file = File{Path: w.Config.Resolve(configured.File), NamedBy: w.Config.Path}
 	}
-	open := func(path string) (io.ReadCloser, error) { return w.disk.files.Open(path) }
-	return price.LoadWith(open, path, configured.Models)
+	open := func(string) (io.ReadCloser, error) {
+		if err := w.checkPlain(file); err != nil {
+			return nil, err
+		}
+		return os.Open(file.Path)
+	}
+	table, err := price.LoadWith(open, file.Path, configured.Models)
+	if err == nil || file.Path == "" || errors.Is(err, fs.ErrNotExist) {
+		return table, err
+	}
+	// A shared price list may lie anywhere, but what is wrong with it may quote it.
+	if withheld := w.Confine(file); withheld != nil {
+		return nil, fmt.Errorf("the prices cannot be read: %w", withheld)
+	}
+	return nil, err
 }

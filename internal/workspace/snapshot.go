@@ -70,17 +70,29 @@ func (s *snapshot) matching(entries ...string) (files []File) {
 
 func (s *snapshot) jobsWith(files []File) [][]File { return s.group(files, s.jobs) }
 
-// openRevision reads a revision, less the files that leftOut names. Its own
-// routerctl.yaml comes before today's, which may name files that have moved since.
-func (w *Workspace) openRevision(ctx context.Context, repo *git.Repository, revision string, leftOut func(path string) bool) (*snapshot, error) {
-	objects, err := repo.Tree(ctx, revision)
-	if err != nil {
-		return nil, err
+// revision is a snapshot that git serves. Its files are named NAME:PATH.
+type revision struct {
+	*snapshot
+	name    string
+	objects *git.Tree
+}
+
+// revisionOf returns the revision that a file came from and its path there, or nil.
+func (w *Workspace) revisionOf(file *plan.File) (*revision, string) {
+	for i, opened := range w.revisions {
+		if path, found := strings.CutPrefix(file.Name, opened.name+":"); found {
+			return &w.revisions[i], path
+		}
 	}
-	w.revisions = append(w.revisions, objects)
+	return nil, ""
+}
+
+// adopt makes a snapshot of a revision. Its own routerctl.yaml comes before
+// today's, which may name files that have moved since.
+func (w *Workspace) adopt(repo *git.Repository, name string, objects *git.Tree) *snapshot {
 	content := func(path string) ([]byte, error) { return objects.Read(path, plan.MaxFileSize+1) }
-	name := func(path string) string { return revision + ":" + path }
-	s := &snapshot{tree: newListed(slices.DeleteFunc(objects.Files, leftOut), content, name)}
+	s := &snapshot{tree: newListed(objects.Files, content, func(path string) string { return name + ":" + path })}
+	w.revisions = append(w.revisions, revision{s, name, objects})
 	if path, inside := repo.Path(w.Config.Path); inside {
 		if source, err := s.read(File{Path: path}); err == nil {
 			former := formerConfig(w.Config.Path, source)
@@ -89,15 +101,25 @@ func (w *Workspace) openRevision(ctx context.Context, repo *git.Repository, revi
 		}
 	}
 	s.configure(repo, w.Config)
-	return s, nil
+	return s
 }
 
 func (w *Workspace) workingTree(repo *git.Repository, files []string) *snapshot {
+	noted := map[string]bool{}
 	content := func(path string) ([]byte, error) {
-		if !isFile(repo.Local(path)) {
+		file := File{Path: repo.Local(path), Found: true}
+		if !isFile(file.Path) {
 			return nil, fs.ErrNotExist
 		}
-		source, err := w.Read(File{Path: repo.Local(path)})
+		// In a revision, such a link leads to no file either.
+		if w.Confine(file) != nil {
+			if !noted[path] {
+				w.notice("%s leads outside the repository, and is not compared", file.Path)
+			}
+			noted[path] = true
+			return nil, fs.ErrNotExist
+		}
+		source, err := w.Peek(file)
 		return source.Data, err
 	}
 	s := &snapshot{tree: newListed(files, content, repo.Local), options: w.Config.Options}
@@ -110,10 +132,11 @@ func (w *Workspace) planInRevision(ctx context.Context, revision, file string) (
 	if err != nil {
 		return nil, err
 	}
-	then, err := w.openRevision(ctx, repo, revision, func(string) bool { return false })
+	objects, err := repo.Tree(ctx, revision)
 	if err != nil {
 		return nil, err
 	}
+	then := w.adopt(repo, revision, objects)
 	// As in git, a path starts at the top folder unless it starts with a dot. Failing that it starts here.
 	var files []File
 	if first, _, _ := strings.Cut(file, "/"); first != "." && first != ".." {

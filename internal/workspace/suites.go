@@ -12,7 +12,7 @@ import (
 // Suite is a suite with the job that it tests.
 type Suite struct {
 	*suite.Suite
-	Job *plan.Job
+	Loaded
 }
 
 // Suites loads the suites that paths name or hold, by default those in the working folder.
@@ -40,7 +40,7 @@ func (w *Workspace) Suites(paths []string) ([]Suite, error) {
 		return nil, err
 	}
 	for i, s := range suites {
-		if suites[i].Job, err = w.planOnDisk(s.Plan); err != nil {
+		if suites[i].Loaded, err = w.planOnDisk(File{Path: s.Plan, NamedBy: s.Path}); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Path, err)
 		}
 	}
@@ -49,7 +49,7 @@ func (w *Workspace) Suites(paths []string) ([]Suite, error) {
 
 // ReadSuite reads a suite, and gives it the path of its plan, ready to open.
 func (w *Workspace) ReadSuite(file File) (*suite.Suite, error) {
-	source, err := readSource(w.disk.files, file.Path, file.Path)
+	source, err := w.Read(file)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,15 @@ type File struct {
 	Path string
 	// Found: a folder or a glob gave it, so it is passed over unless it is plainly a plan.
 	Found bool
+	// NamedBy is the repository's file that gave the path. It is empty if the user did.
+	NamedBy string
+}
+
+func namedBy(namer string, files []File) []File {
+	for i := range files {
+		files[i].NamedBy = namer
+	}
+	return files
 }
 
 // Version is a job at one point of a repository's history.

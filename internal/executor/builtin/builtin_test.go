@@ -1,16 +1,17 @@
-package executor
+package builtin
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"routerctl/internal/config"
+	"routerctl/internal/executor/executortest"
 	"routerctl/internal/price"
+	"routerctl/plan"
 	"routerctl/simulate"
 )
 
@@ -36,28 +37,28 @@ func byLetters(string) (Embed, error) {
 
 func builtInOf(t *testing.T, class, args string, files map[string]string) simulate.Executor {
 	t.Helper()
-	return executorOf(t, customRouter(t, class, args, "lite", "pro"), Options{Config: project(t, files), Embedder: byLetters})
+	return executorOf(t, executortest.CustomRouter(t, class, args, "lite", "pro"), Options{Config: executortest.Project(t, files), Embedder: byLetters})
 }
 
 func scoreOf(t *testing.T, executor simulate.Executor, text string) float64 {
 	t.Helper()
-	decision, err := executor.Route(t.Context(), asking(text))
-	check(t, err)
+	decision, err := executor.Route(t.Context(), executortest.Asking(text))
+	executortest.Check(t, err)
 	return *decision.Score
 }
 
 func TestSimilarity(t *testing.T) {
 	executor := builtInOf(t, "routerctl.Similarity", "{embedding_model: emb, threshold: 0.6, examples: {lite: [a], pro: [b, bbc, abb, abbc]}}", nil)
-	follow(t, executor,
-		step{"aaa", "lite: most like the examples of lite"},
-		step{"bc", "pro: "},
-		step{"aaab", "lite: "}, // one close example against four vague ones
-		step{"aaaeeee", "lite: "},
-		step{"aee", "abstained: similarity is below the threshold 0.6"},
-		step{" ", "abstained: the request has no user text"},
-		step{"down", "unknown: the embedding model failed: HTTP 503"},
-		step{"not live", "unknown: emb is not live"},
-		step{"xyz", "unknown: the embedding model failed: it gave a vector that has no direction"},
+	executortest.Follow(t, executor,
+		executortest.Step{"aaa", "lite: most like the examples of lite"},
+		executortest.Step{"bc", "pro: "},
+		executortest.Step{"aaab", "lite: "}, // one close example against four vague ones
+		executortest.Step{"aaaeeee", "lite: "},
+		executortest.Step{"aee", "abstained: similarity is below the threshold 0.6"},
+		executortest.Step{" ", "abstained: the request has no user text"},
+		executortest.Step{"down", "unknown: the embedding model failed: HTTP 503"},
+		executortest.Step{"not live", "unknown: emb is not live"},
+		executortest.Step{"xyz", "unknown: the embedding model failed: it gave a vector that has no direction"},
 	)
 	if got := scoreOf(t, executor, "aaaeeee"); got != 0.6 {
 		t.Errorf("score %v, want the cosine 3/5", got)
@@ -66,8 +67,8 @@ func TestSimilarity(t *testing.T) {
 
 func TestNeighborsOutvoteTheNearest(t *testing.T) {
 	const examples = "embedding_model: emb, examples: {lite: [aaaaab], pro: [aaaac, aaaad]}"
-	follow(t, builtInOf(t, "routerctl.Similarity", "{"+examples+"}", nil), step{"a", "pro"})
-	follow(t, builtInOf(t, "routerctl.Similarity", "{neighbors: 1, "+examples+"}", nil), step{"a", "lite"})
+	executortest.Follow(t, builtInOf(t, "routerctl.Similarity", "{"+examples+"}", nil), executortest.Step{"a", "pro"})
+	executortest.Follow(t, builtInOf(t, "routerctl.Similarity", "{neighbors: 1, "+examples+"}", nil), executortest.Step{"a", "lite"})
 }
 
 func TestExampleFiles(t *testing.T) {
@@ -77,16 +78,16 @@ func TestExampleFiles(t *testing.T) {
 		"lines.jsonl": `{"text":"a","label":"lite"}` + "\n" + `{"text":"b","label":"hard"}`,
 	} {
 		executor := builtInOf(t, "routerctl.Similarity", "{embedding_model: emb, labels: {hard: pro}, examples_file: data/"+name+"}", map[string]string{"data/" + name: content})
-		follow(t, executor, step{"aab", "lite"}, step{"abb", "pro"})
+		executortest.Follow(t, executor, executortest.Step{"aab", "lite"}, executortest.Step{"abb", "pro"})
 	}
 }
 
 func TestAStandInUsesDescriptionsAndItsOwnArguments(t *testing.T) {
-	router := parseRouter(t, `{candidates: [lite, pro], candidate_descriptions: {lite: a, pro: b}, strategy_type: custom,
+	router := executortest.ParseRouter(t, `{candidates: [lite, pro], candidate_descriptions: {lite: a, pro: b}, strategy_type: custom,
 		strategy_executor_class: my.Router, strategy_args: {database: orders, threshold: 0.1, embedding_model: emb}}`)
-	conf := project(t, nil)
+	conf := executortest.Project(t, nil)
 	conf.Executors["my.Router"] = config.Executor{StandIn: "similarity", Args: map[string]any{"threshold": 0.8}}
-	follow(t, executorOf(t, router, Options{Config: conf, Embedder: byLetters}), step{"bb", "pro"}, step{"ab", "abstained"})
+	executortest.Follow(t, executorOf(t, router, Options{Config: conf, Embedder: byLetters}), executortest.Step{"bb", "pro"}, executortest.Step{"ab", "abstained"})
 }
 
 func TestLearned(t *testing.T) {
@@ -100,23 +101,13 @@ func TestLearned(t *testing.T) {
 			t.Errorf("%q scores %v, want %v", text, got, want)
 		}
 	}
-	follow(t, executor, step{"aaa", "lite"}, step{"bbb", "lite"})
-	follow(t, builtInOf(t, "routerctl.Learned", "{tolerance: 0.2, "+args+"}", files), step{"aaa", "lite"}, step{"bbb", "pro"})
-}
-
-func TestOutcomeSpellings(t *testing.T) {
-	for cell, want := range map[string]string{
-		" Yes": "1 true", "0,125": "0.125 true", "7,5": "7.5 true", "1e-2": "0.01 true", "N/A": "NaN true", "1,250": "0 false", "#DIV/0!": "0 false",
-	} {
-		if got := fmt.Sprint(parseOutcome(cell)); got != want {
-			t.Errorf("%q gives %s, want %s", cell, got, want)
-		}
-	}
+	executortest.Follow(t, executor, executortest.Step{"aaa", "lite"}, executortest.Step{"bbb", "lite"})
+	executortest.Follow(t, builtInOf(t, "routerctl.Learned", "{tolerance: 0.2, "+args+"}", files), executortest.Step{"aaa", "lite"}, executortest.Step{"bbb", "pro"})
 }
 
 func priced(t *testing.T, entries map[string]price.Entry) *price.Table {
 	table, err := price.Load("", entries)
-	check(t, err)
+	executortest.Check(t, err)
 	return table
 }
 
@@ -127,15 +118,15 @@ func TestCheapest(t *testing.T) {
 		"nowindow": {Input: new(5.0), Output: new(50.0)},
 	})
 	cheapest := func(args string, candidates ...string) simulate.Executor {
-		return executorOf(t, customRouter(t, "routerctl.Cheapest", args, candidates...), Options{Config: &config.Config{}, Prices: prices})
+		return executorOf(t, executortest.CustomRouter(t, "routerctl.Cheapest", args, candidates...), Options{Config: &config.Config{}, Prices: prices})
 	}
 	tokens := func(n int) string { return strings.Repeat("word", n) }
-	follow(t, cheapest("{}", "talker", "reader"),
-		step{tokens(10), "reader: the cheapest candidate that fits"}, step{tokens(9000), "talker"}, step{tokens(11_000), "reader"},
-		step{tokens(21_000), "abstained: no candidate's context window fits"})
-	follow(t, cheapest("{output_tokens: 0}", "talker", "reader"), step{tokens(10), "talker"})
-	follow(t, cheapest("{}", "talker", "nowindow"), step{tokens(10), "talker"}, step{tokens(11_000), "unknown: the context window of the candidate nowindow is not known"})
-	follow(t, cheapest("{}", "talker", "other"), step{"hi", "unknown: the candidate other has no price"})
+	executortest.Follow(t, cheapest("{}", "talker", "reader"),
+		executortest.Step{tokens(10), "reader: the cheapest candidate that fits"}, executortest.Step{tokens(9000), "talker"}, executortest.Step{tokens(11_000), "reader"},
+		executortest.Step{tokens(21_000), "abstained: no candidate's context window fits"})
+	executortest.Follow(t, cheapest("{output_tokens: 0}", "talker", "reader"), executortest.Step{tokens(10), "talker"})
+	executortest.Follow(t, cheapest("{}", "talker", "nowindow"), executortest.Step{tokens(10), "talker"}, executortest.Step{tokens(11_000), "unknown: the context window of the candidate nowindow is not known"})
+	executortest.Follow(t, cheapest("{}", "talker", "other"), executortest.Step{"hi", "unknown: the candidate other has no price"})
 }
 
 func TestFastest(t *testing.T) {
@@ -145,23 +136,23 @@ func TestFastest(t *testing.T) {
 		calls += `{"call_type":"completion","model":"` + call[0] + `","messages":[{"role":"user","content":"hi"}],"startTime":100,"endTime":10` + call[1] + "}\n"
 	}
 	options := Options{
-		Config: project(t, map[string]string{"calls.jsonl": calls}),
+		Config: executortest.Project(t, map[string]string{"calls.jsonl": calls}),
 		Prices: priced(t, map[string]price.Entry{"lite": {ContextWindow: 100}, "pro": {ContextWindow: 1000}}),
 	}
 	fastest := func(args string) simulate.Executor {
-		return executorOf(t, customRouter(t, "routerctl.Fastest", args, "pro", "lite"), options)
+		return executorOf(t, executortest.CustomRouter(t, "routerctl.Fastest", args, "pro", "lite"), options)
 	}
-	follow(t, fastest("{recordings: calls.jsonl}"), step{"hi", "lite: the fastest candidate that fits"}, step{strings.Repeat("word", 200), "pro"})
-	follow(t, fastest("{recordings: calls.jsonl, latency_ms: {pro: 150}}"), step{"hi", "pro"})
-	follow(t, fastest("{latency_ms: {pro: 150}}"), step{"hi", "unknown: the candidate lite has no recorded latency"})
+	executortest.Follow(t, fastest("{recordings: calls.jsonl}"), executortest.Step{"hi", "lite: the fastest candidate that fits"}, executortest.Step{strings.Repeat("word", 200), "pro"})
+	executortest.Follow(t, fastest("{recordings: calls.jsonl, latency_ms: {pro: 150}}"), executortest.Step{"hi", "pro"})
+	executortest.Follow(t, fastest("{latency_ms: {pro: 150}}"), executortest.Step{"hi", "unknown: the candidate lite has no recorded latency"})
 }
 
 func TestBadArguments(t *testing.T) {
 	const table = "text,label,lite,pro\nhello,private,1,private\n"
-	conf := project(t, map[string]string{"e.csv": table, ".hidden/e.csv": table, "folder/e.csv": table})
-	outside := project(t, map[string]string{"e.csv": table}).Resolve("e.csv")
+	conf := executortest.Project(t, map[string]string{"e.csv": table, ".hidden/e.csv": table, "folder/e.csv": table})
+	outside := executortest.Project(t, map[string]string{"e.csv": table}).Resolve("e.csv")
 	climbing, err := filepath.Rel(filepath.Dir(conf.Path), outside)
-	check(t, err)
+	executortest.Check(t, err)
 	const confined = "must be a relative path to a file inside the project"
 	cases := [][3]string{
 		{"Similarity", "treshold: 1", `there is no argument "treshold": did you mean "threshold"?`},
@@ -183,10 +174,18 @@ func TestBadArguments(t *testing.T) {
 		cases = append(cases, [3]string{"Learned", "examples_file: out.csv", confined}, [3]string{"Learned", "examples_file: shown/e.csv", confined})
 	}
 	for _, tc := range cases {
-		router := customRouter(t, "routerctl."+tc[0], "{embedding_model: emb, "+tc[1]+"}", "lite", "pro")
-		_, err := Open(router, Options{Config: conf, Embedder: byLetters})
+		router := executortest.CustomRouter(t, "routerctl."+tc[0], "{embedding_model: emb, "+tc[1]+"}", "lite", "pro")
+		_, err := New(router.Strategy.ExecutorClass, Options{Router: router, Config: conf, Embedder: byLetters})
 		if err == nil || !strings.Contains(err.Error(), tc[2]) || strings.Contains(err.Error(), "private\"") {
 			t.Errorf("%s:\n got %v\nwant %s", tc[1], err, tc[2])
 		}
 	}
+}
+
+func executorOf(t *testing.T, router *plan.Router, options Options) simulate.Executor {
+	t.Helper()
+	options.Router = router
+	executor, err := New(router.Strategy.ExecutorClass, options)
+	executortest.Check(t, err)
+	return executor
 }

@@ -1,4 +1,5 @@
-package executor
+// Package builtin holds the executors that routerctl supplies itself.
+package builtin
 
 import (
 	"encoding/json"
@@ -13,31 +14,43 @@ import (
 
 	"routerctl/internal/classpath"
 	"routerctl/internal/config"
+	"routerctl/internal/price"
 	"routerctl/internal/suggest"
+	"routerctl/plan"
 	"routerctl/simulate"
 )
 
-// builtIn makes the built-in executor that a class is, or that stands in for it.
-func (s *Set) builtIn(class string, entry config.Executor) (simulate.Executor, error) {
+// Options is what a built-in executor may draw on.
+type Options struct {
+	Router *plan.Router
+	Config *config.Config
+	Prices *price.Table
+	// Embedder returns the client of an embedding model.
+	Embedder func(model string) (Embed, error)
+}
+
+// New makes the built-in executor that a class is, or that stands in for it.
+func New(class string, o Options) (simulate.Executor, error) {
+	entry := o.Config.Executors[class]
 	name := class
 	if entry.StandIn != "" {
 		name = classpath.BuiltInPrefix + strings.TrimPrefix(entry.StandIn, classpath.BuiltInPrefix)
 	}
-	planned, _ := s.router.Strategy.Args.Value().(map[string]any)
+	planned, _ := o.Router.Strategy.Args.Value().(map[string]any)
 	args := arguments{planned: planned, configured: entry.Args, shared: !slices.Contains(classpath.BuiltIns(), class)}
 	switch {
-	case len(s.router.Candidates) == 0:
+	case len(o.Router.Candidates) == 0:
 		return nil, errors.New("the router has no candidates")
 	case strings.EqualFold(name, classpath.Similarity):
-		return s.newSimilarity(args)
+		return o.newSimilarity(args)
 	case strings.EqualFold(name, classpath.Learned):
-		return s.newLearned(args)
+		return o.newLearned(args)
 	case strings.EqualFold(name, classpath.Cheapest):
-		return s.newCheapest(args)
+		return o.newCheapest(args)
 	case strings.EqualFold(name, classpath.Fastest):
-		return s.newFastest(args)
+		return o.newFastest(args)
 	}
-	return nil, fmt.Errorf("%s: the stand_in %q is not a built-in executor: %s", s.options.Config.Path, entry.StandIn, suggest.Hint(name, classpath.BuiltIns()))
+	return nil, fmt.Errorf("%s: the stand_in %q is not a built-in executor: %s", o.Config.Path, entry.StandIn, suggest.Hint(name, classpath.BuiltIns()))
 }
 
 // arguments are a built-in's: the plan's strategy_args, under the args in routerctl.yaml.
@@ -91,10 +104,10 @@ func describeType(t reflect.Type) string {
 }
 
 // checkCandidates refuses an argument that names a model which the router cannot select.
-func (s *Set) checkCandidates(argument string, names iter.Seq[string]) error {
+func (o Options) checkCandidates(argument string, names iter.Seq[string]) error {
 	for _, name := range slices.Sorted(names) {
-		if !s.router.HasCandidate(name) {
-			return fmt.Errorf("%s names %q, which is not a candidate: %s", argument, name, suggest.Hint(name, s.router.CandidateNames()))
+		if !o.Router.HasCandidate(name) {
+			return fmt.Errorf("%s names %q, which is not a candidate: %s", argument, name, suggest.Hint(name, o.Router.CandidateNames()))
 		}
 	}
 	return nil

@@ -1,6 +1,6 @@
 //go:build live
 
-package executor
+package builtin
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"routerctl/internal/config"
+	"routerctl/internal/executor/executortest"
 	"routerctl/internal/journal"
 	"routerctl/internal/live"
 	"routerctl/internal/summary"
@@ -27,7 +28,7 @@ import (
 
 // These tests measure the figures in docs/executors.md:
 //
-//	.ci/ollama go test -tags live -timeout 1h -v ./internal/executor -run TestAccuracy
+//	.ci/ollama go test -tags live -timeout 1h -v ./internal/executor/builtin -run TestAccuracy
 //
 // ROUTERCTL_TEST_JOURNAL names a journal that keeps the embeddings between runs.
 
@@ -38,31 +39,31 @@ func realModel(t *testing.T, texts []string) Embed {
 		testenv.Missing(t, "ROUTERCTL_TEST_OLLAMA is not set: run under .ci/ollama")
 	}
 	stored, err := journal.Open(cmp.Or(os.Getenv("ROUTERCTL_TEST_JOURNAL"), filepath.Join(t.TempDir(), "journal.jsonl")))
-	check(t, err)
+	executortest.Check(t, err)
 	t.Cleanup(func() { stored.Close() })
 	session := live.New(live.Options{Live: true, Journal: stored, Endpoints: map[string]config.Endpoint{
 		"emb": {Protocol: "ollama", URL: url, Model: "emb", Timeout: 10 * time.Minute},
 	}})
 	embedder, err := session.Embedder(nil, "emb")
-	check(t, err)
+	executortest.Check(t, err)
 	_, err = embedder.Embed(t.Context(), texts)
-	check(t, err)
+	executortest.Check(t, err)
 	return embedder.Embed
 }
 
 // trained opens a built-in executor over these rows, of which the first is the header.
 func trained(t *testing.T, class string, candidates []string, args string, embed Embed, rows [][]string) simulate.Executor {
 	var file strings.Builder
-	check(t, csv.NewWriter(&file).WriteAll(rows))
-	options := Options{Config: project(t, map[string]string{"examples.csv": file.String()}), Embedder: func(string) (Embed, error) { return embed, nil }}
+	executortest.Check(t, csv.NewWriter(&file).WriteAll(rows))
+	options := Options{Config: executortest.Project(t, map[string]string{"examples.csv": file.String()}), Embedder: func(string) (Embed, error) { return embed, nil }}
 	args = "{embedding_model: emb, examples_file: examples.csv, text_field: prompt, " + args + "}"
-	return executorOf(t, customRouter(t, class, args, candidates...), options)
+	return executorOf(t, executortest.CustomRouter(t, class, args, candidates...), options)
 }
 
 func readJSON(t *testing.T, name string, target any) {
 	data, err := os.ReadFile(testenv.Data(t, name))
-	check(t, err)
-	check(t, json.Unmarshal(data, target))
+	executortest.Check(t, err)
+	executortest.Check(t, json.Unmarshal(data, target))
 }
 
 // guess is a decision beside the truth, which is "" for a query that is out of scope.
@@ -112,8 +113,8 @@ func TestAccuracyOfSimilarityOnCLINC150(t *testing.T) {
 	route := func(queries [][2]string, threshold float64) (guesses []guess) {
 		executor := trained(t, "routerctl.Similarity", slices.Sorted(maps.Keys(intents)), fmt.Sprint("threshold: ", threshold), embed, rows)
 		for _, query := range queries {
-			decision, err := executor.Route(t.Context(), asking(query[0]))
-			check(t, err)
+			decision, err := executor.Route(t.Context(), executortest.Asking(query[0]))
+			executortest.Check(t, err)
 			guesses = append(guesses, guess{decision.Model, domainOf[query[1]], *decision.Score})
 		}
 		return guesses
@@ -148,17 +149,17 @@ func apgr(trials []summary.Trial) float64 {
 func TestAccuracyOfLearnedOnGSM8K(t *testing.T) {
 	const folds, weak, strong = 10, "mistralai/Mixtral-8x7B-Instruct-v0.1", "gpt-4-1106-preview"
 	data, err := os.ReadFile(testenv.Data(t, "routellm/gsm8k_responses.csv"))
-	check(t, err)
+	executortest.Check(t, err)
 	table, err := csv.NewReader(strings.NewReader(string(data))).ReadAll()
-	check(t, err)
+	executortest.Check(t, err)
 	list, err := os.ReadFile(testenv.Data(t, "routellm/excluded_prompts.jsonl"))
-	check(t, err)
+	executortest.Check(t, err)
 	excluded := map[string]bool{}
 	for line := range strings.Lines(string(list)) {
 		var entry struct {
 			Prompt string
 		}
-		check(t, json.Unmarshal([]byte(line), &entry))
+		executortest.Check(t, json.Unmarshal([]byte(line), &entry))
 		excluded[entry.Prompt] = true
 	}
 	var rows [][]string
@@ -183,8 +184,8 @@ func TestAccuracyOfLearnedOnGSM8K(t *testing.T) {
 		}
 		executor := trained(t, "routerctl.Learned", []string{"weak", "strong"}, "", embed, training)
 		for i := fold; i < len(rows); i += folds {
-			decision, err := executor.Route(t.Context(), asking(rows[i][0]))
-			check(t, err)
+			decision, err := executor.Route(t.Context(), executortest.Asking(rows[i][0]))
+			executortest.Check(t, err)
 			o := summary.Trial{Need: *decision.Score}
 			o.Weak, _ = parseOutcome(rows[i][1])
 			o.Strong, _ = parseOutcome(rows[i][2])

@@ -1,4 +1,4 @@
-package executor
+package builtin
 
 import (
 	"cmp"
@@ -43,11 +43,11 @@ type neighborArgs struct {
 	Neighbors      uint   `json:"neighbors"`
 }
 
-func (s *Set) newIndex(args neighborArgs) (*index, error) {
+func (o Options) newIndex(args neighborArgs) (*index, error) {
 	if args.EmbeddingModel == "" {
 		return nil, errors.New("the argument embedding_model is missing: name an entry under endpoints in routerctl.yaml")
 	}
-	embed, err := s.options.Embedder(args.EmbeddingModel)
+	embed, err := o.Embedder(args.EmbeddingModel)
 	return &index{embed: embed}, err
 }
 

@@ -1,4 +1,4 @@
-package executor
+package builtin
 
 import (
 	"cmp"
@@ -8,9 +8,9 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
+	"routerctl/internal/score"
 	"routerctl/simulate"
 )
 
@@ -34,13 +34,13 @@ type learned struct {
 	tolerance    float64
 }
 
-func (s *Set) newLearned(given arguments) (simulate.Executor, error) {
+func (o Options) newLearned(given arguments) (simulate.Executor, error) {
 	var args learnedArgs
 	if err := given.decode(&args); err != nil {
 		return nil, err
 	}
-	examples, err := s.newIndex(args.neighborArgs)
-	switch err := cmp.Or(err, s.checkCandidates("score_fields", maps.Keys(args.ScoreFields))); {
+	examples, err := o.newIndex(args.neighborArgs)
+	switch err := cmp.Or(err, o.checkCandidates("score_fields", maps.Keys(args.ScoreFields))); {
 	case err != nil:
 		return nil, err
 	case args.ExamplesFile == "":
@@ -48,12 +48,12 @@ func (s *Set) newLearned(given arguments) (simulate.Executor, error) {
 	case args.Tolerance < 0:
 		return nil, errors.New("the argument tolerance cannot be negative")
 	}
-	e := &learned{index: examples, names: s.router.CandidateNames(), tolerance: args.Tolerance}
+	e := &learned{index: examples, names: o.Router.CandidateNames(), tolerance: args.Tolerance}
 	var fields []string
 	for _, name := range e.names {
 		fields = append(fields, cmp.Or(args.ScoreFields[name], name))
 	}
-	if err := s.eachExample(args.neighborArgs, fields, func(r row) error { return e.addExample(r, fields) }); err != nil {
+	if err := o.eachExample(args.neighborArgs, fields, func(r row) error { return e.addExample(r, fields) }); err != nil {
 		return nil, err
 	}
 	for candidate, name := range e.names {
@@ -80,32 +80,13 @@ func (e *learned) addExample(r row, fields []string) error {
 	}
 	outcome := make([]float64, len(fields))
 	for i, cell := range r.fields {
-		var ok bool
-		if outcome[i], ok = parseOutcome(cell); !ok {
+		var err error
+		if outcome[i], err = score.Parse(cell); err != nil {
 			return fmt.Errorf("its %q is not true, false or a number such as 0.5", fields[i])
 		}
 	}
 	e.outcomes = append(e.outcomes, outcome)
 	return e.add(r.text())
-}
-
-func parseOutcome(cell string) (float64, bool) {
-	switch cell = strings.ToLower(strings.TrimSpace(cell)); cell {
-	case "", "n/a", "na", "null":
-		return math.NaN(), true
-	case "true", "yes":
-		return 1, true
-	case "false", "no":
-		return 0, true
-	}
-	// A comma is a decimal one, except in the likes of 1,250, which could be either.
-	if whole, fraction, _ := strings.Cut(cell, ","); len(fraction) == 3 && whole != "0" {
-		return 0, false
-	}
-	// Beyond this a sum of scores could overflow.
-	const maxScore = 1e100
-	score, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-	return score, err == nil && !(math.Abs(score) > maxScore)
 }
 
 func (e *learned) Route(ctx context.Context, routing *simulate.RoutingContext) (simulate.Decision, error) {

@@ -1,4 +1,4 @@
-package executor
+package builtin
 
 import (
 	"cmp"
@@ -27,25 +27,25 @@ type operational struct {
 	superlative, costKey string
 }
 
-func (s *Set) newOperational(superlative, costKey string) *operational {
-	e := &operational{names: s.router.CandidateNames(), superlative: superlative, costKey: costKey}
+func (o Options) newOperational(superlative, costKey string) *operational {
+	e := &operational{names: o.Router.CandidateNames(), superlative: superlative, costKey: costKey}
 	for _, name := range e.names {
-		e.windows = append(e.windows, s.options.Prices.ContextWindow(s.router.Agent, name))
+		e.windows = append(e.windows, o.Prices.ContextWindow(o.Router.Agent, name))
 	}
 	return e
 }
 
-func (s *Set) newCheapest(given arguments) (simulate.Executor, error) {
+func (o Options) newCheapest(given arguments) (simulate.Executor, error) {
 	args := struct {
 		OutputTokens uint `json:"output_tokens"`
 	}{defaultOutputTokens}
 	if err := given.decode(&args); err != nil {
 		return nil, err
 	}
-	e := s.newOperational("cheapest", "estimated_cost")
+	e := o.newOperational("cheapest", "estimated_cost")
 	rates := make([]*price.Rate, len(e.names))
 	for i, name := range e.names {
-		if rates[i] = s.options.Prices.Rate(s.router.Agent, name); rates[i] == nil {
+		if rates[i] = o.Prices.Rate(o.Router.Agent, name); rates[i] == nil {
 			return unknowable{Cause: "the candidate " + name + " has no price", Remedy: "pass --prices, or add it under prices in routerctl.yaml"}, nil
 		}
 	}
@@ -55,7 +55,7 @@ func (s *Set) newCheapest(given arguments) (simulate.Executor, error) {
 	return e, nil
 }
 
-func (s *Set) newFastest(given arguments) (simulate.Executor, error) {
+func (o Options) newFastest(given arguments) (simulate.Executor, error) {
 	var args struct {
 		Recordings string             `json:"recordings"`
 		LatencyMS  map[string]float64 `json:"latency_ms"`
@@ -63,12 +63,12 @@ func (s *Set) newFastest(given arguments) (simulate.Executor, error) {
 	if err := given.decode(&args); err != nil {
 		return nil, err
 	}
-	latencies, err := s.medianLatencies(args.Recordings)
-	if err := cmp.Or(err, s.checkCandidates("latency_ms", maps.Keys(args.LatencyMS))); err != nil {
+	latencies, err := o.medianLatencies(args.Recordings)
+	if err := cmp.Or(err, o.checkCandidates("latency_ms", maps.Keys(args.LatencyMS))); err != nil {
 		return nil, err
 	}
 	maps.Copy(latencies, args.LatencyMS)
-	e := s.newOperational("fastest", "latency_ms")
+	e := o.newOperational("fastest", "latency_ms")
 	for _, name := range e.names {
 		if _, known := latencies[name]; !known {
 			return unknowable{Cause: "the candidate " + name + " has no recorded latency", Remedy: "add calls to it to recordings, or give its latency_ms"}, nil
@@ -79,13 +79,13 @@ func (s *Set) newFastest(given arguments) (simulate.Executor, error) {
 }
 
 // medianLatencies reads how many milliseconds each candidate's recorded calls took.
-func (s *Set) medianLatencies(file string) (map[string]float64, error) {
+func (o Options) medianLatencies(file string) (map[string]float64, error) {
 	medians := map[string]float64{}
 	if file == "" {
 		return medians, nil
 	}
-	samples, names := map[string][]float64{}, s.router.CandidateNames()
-	err := s.eachRow(file, transcript.Options{}, func(r row) error {
+	samples, names := map[string][]float64{}, o.Router.CandidateNames()
+	err := o.eachRow(file, transcript.Options{}, func(r row) error {
 		recorded := r.request.Recorded
 		if recorded == nil || recorded.Latency <= 0 {
 			return nil
@@ -95,7 +95,7 @@ func (s *Set) medianLatencies(file string) (map[string]float64, error) {
 			called = []string{recorded.RequestedModel, recorded.ProviderModel}
 		}
 		for _, name := range names {
-			if id := s.providerModel(name); slices.Contains(called, name) || recorded.FinalModel == "" && id != "" && slices.Contains(called, id) {
+			if id := o.providerModel(name); slices.Contains(called, name) || recorded.FinalModel == "" && id != "" && slices.Contains(called, id) {
 				samples[name] = append(samples[name], recorded.Latency.Seconds()*1000)
 			}
 		}

@@ -1,4 +1,4 @@
-package executor
+package builtin
 
 import (
 	"cmp"
@@ -40,24 +40,24 @@ type similarity struct {
 	threshold float64
 }
 
-func (s *Set) newSimilarity(given arguments) (simulate.Executor, error) {
+func (o Options) newSimilarity(given arguments) (simulate.Executor, error) {
 	args := similarityArgs{LabelField: "label"}
 	if err := given.decode(&args); err != nil {
 		return nil, err
 	}
-	examples, err := s.newIndex(args.neighborArgs)
-	if err := cmp.Or(err, s.checkCandidates("examples", maps.Keys(args.Examples)), s.checkCandidates("labels", maps.Values(args.Labels))); err != nil {
+	examples, err := o.newIndex(args.neighborArgs)
+	if err := cmp.Or(err, o.checkCandidates("examples", maps.Keys(args.Examples)), o.checkCandidates("labels", maps.Values(args.Labels))); err != nil {
 		return nil, err
 	}
 	if math.Abs(args.Threshold) > 1 {
 		return nil, errors.New("the argument threshold is a cosine similarity, from -1 to 1")
 	}
 	e := &similarity{
-		index: examples, names: s.router.CandidateNames(), threshold: args.Threshold,
+		index: examples, names: o.Router.CandidateNames(), threshold: args.Threshold,
 		voters: int(min(cmp.Or(args.Neighbors, defaultVoters), maxExamples)),
 	}
 	if args.ExamplesFile != "" {
-		err = s.eachExample(args.neighborArgs, []string{args.LabelField}, func(r row) error {
+		err = o.eachExample(args.neighborArgs, []string{args.LabelField}, func(r row) error {
 			owner := e.ownerOf(strings.TrimSpace(r.fields[0]), args.Labels)
 			if owner < 0 {
 				return fmt.Errorf("its %q is none of %s: correct it, or map it to one under labels", args.LabelField, strings.Join(e.names, ", "))
@@ -65,7 +65,7 @@ func (s *Set) newSimilarity(given arguments) (simulate.Executor, error) {
 			return e.addExample(r.text(), owner, r.place)
 		})
 	}
-	for owner, candidate := range s.router.Candidates {
+	for owner, candidate := range o.Router.Candidates {
 		for i, text := range args.Examples[candidate.Name] {
 			err = cmp.Or(err, e.addExample(text, owner, fmt.Sprintf("examples.%s[%d]", candidate.Name, i)))
 		}
