@@ -76,6 +76,15 @@ func TestJoiningCalls(t *testing.T) {
 			logged{id: "1", trace: "t", text: "a", input: 5}.span(), logged{id: "2", trace: "t", input: 5}.span(),
 			logged{id: "3", trace: "t", input: 5, second: 9}.span()),
 			want(" =>  (5/0)", "a =>  (5/0) merged 1")},
+		{"a span's tokens and its log record's text", want(
+			otlp(otlpSpan(`"spanId":"1"`, operation, "chat", "gen_ai.usage.input_tokens", "5")),
+			`{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"traceId":"t",`+logRecord("1", "user.message", "content", "a")[1:]+`]}]}]}`),
+			want("a =>  (5/0) merged 1")},
+		{"a framework that passes results on as the user's words", want(
+			logged{id: "1", trace: "t", text: "a", input: 1}.span(),
+			logged{id: "2", trace: "t", text: "a", input: 2, depth: 1, second: 1}.span(),
+			logged{id: "3", parent: "2", trace: "t", text: "Observation", input: 2, second: 1}.span()),
+			want("a =>  (1/0) +  (2/0) merged 1")},
 		{"spans that are each other's parent", want(
 			logged{id: "1", parent: "2", trace: "t", text: "a"}.span(), logged{id: "2", parent: "1", trace: "t", text: "a"}.span()),
 			want("a =>  merged 1")},

@@ -66,7 +66,7 @@ func callRows() []row {
 			otlpSpan(`"spanId":"3","parentSpanId":"2"`, operation, "chat", inputs, said("user", "a")),
 			otlpSpan(`"spanId":"4"`, operation, "generate_content")),
 			options{}, want("user:a")},
-		{"content capture is off", otlp(otlpSpan(`"spanId":"1"`, operation, "chat")), options{}, want("lost newest: …OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")},
+		{"content capture is off", otlp(otlpSpan(`"spanId":"1"`, operation, "chat")), options{}, want("lost newest: …OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY…")},
 		{"no model call", otlp(otlpSpan(`"spanId":"1"`, "http.method", "GET")), options{}, want("skipped: no model call")},
 		{"failed span", otlp(otlpSpan(`"status":{"code":2}`, inputs, said("user", "a"))), options{}, want("skipped: a failed provider call")},
 		{"attribute cut short", otlp(otlpSpan(`"spanId":"1"`, inputs, said("user", "a")[:30])), options{}, want("lost newest: the call's messages are cut off…")},

@@ -196,6 +196,10 @@ func TestGemini(t *testing.T) {
 			otlpSpan(`"spanId":"2"`, "gcp.vertex.agent.llm_request", "{}", "gcp.vertex.agent.tool_call_args", "{}")),
 			options{}, want("system:s | user:a => assistant:b")},
 	})
+	indented := readText(t, options{}, pretty(geminiRequest, " "))[0].Requests[0]
+	if got := describeRounds(indented)[0]; !strings.Contains(got, `<result  {"x":1}>`) {
+		t.Errorf("a file's indentation is in the round: %s", got)
+	}
 	expectBill(t, readText(t, options{}, `{"key":"k","request":`+geminiRequest+`}`), "a =>  + b")
 	expectBill(t, readText(t, options{}, `{"request":{"contents":[{"parts":[{"text":"a"}]}]},"response":{`+
 		`"candidates":[{"content":{"role":"model","parts":[{"text":"b"}]}}],`+

@@ -13,7 +13,7 @@ func readLiteLLM(d *decoder, record value) error {
 	if !record.Get("call_type").Exists() && !record.Get("messages").Exists() {
 		return fmt.Errorf(`there is no "messages" in %s`, shape(record))
 	}
-	kind := record.Get("call_type").Name()
+	kind := strings.ToLower(strings.TrimSpace(record.Get("call_type").Name()))
 	chat := kind == "" || strings.HasSuffix(kind, "completion") || strings.HasSuffix(kind, "responses") ||
 		strings.HasSuffix(kind, "messages") || strings.Contains(kind, "generate_content")
 	switch {

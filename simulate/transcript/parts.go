@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
@@ -171,7 +172,7 @@ func (d *decoder) readText(p *parts, kind simulate.BlockType, v, part value) {
 func (d *decoder) resultBlocks(content value) (blocks []simulate.Block, cut string) {
 	var p parts
 	if d.readParts(&p, content); p.unknown != nil {
-		return d.textBlocks(content.Text()), p.cut
+		return d.textBlocks(unindented(content.Text())), p.cut
 	}
 	return p.blocks, cmp.Or(p.cut, p.resultCut)
 }
@@ -180,9 +181,18 @@ func toolCall(call value) simulate.Block {
 	function := call.Get("function").Or(call)
 	use := &simulate.ToolUse{CallID: call.First("call_id", "toolUseId", "id").Text(), Name: function.Get("name").Text()}
 	if input := function.First("arguments", "input", "args").Inner(); input.IsSet() {
-		use.Input = json.RawMessage(jsonscan.Valid(input.Raw()))
+		use.Input = json.RawMessage(unindented(jsonscan.Valid(input.Raw())))
 	}
 	return simulate.Block{Type: simulate.ToolCallBlock, Tool: use}
+}
+
+// unindented keeps the layout of a pretty-printed file from counting as tokens.
+func unindented(text string) string {
+	var compact bytes.Buffer
+	if !strings.Contains(text, "\n") || json.Compact(&compact, []byte(text)) != nil {
+		return text
+	}
+	return compact.String()
 }
 
 func media(kind string, part value) (simulate.Block, bool) {

@@ -107,15 +107,17 @@ func (s span) usage(response value) *simulate.Usage {
 
 // remedy says how to have the span's library capture messages.
 func (s span) remedy() string {
+	const capture = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY"
 	switch {
 	case hasAny(s.attributes, "openinference.span.kind"):
 		return "unset OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_INPUT_MESSAGES"
-	case hasAny(s.attributes, "gcp.vertex.agent.llm_request"):
-		return "set ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS=true"
+	case hasAny(s.attributes, "gcp.vertex.agent.llm_request", "gcp.vertex.agent.event_id"):
+		// Which of the two counts depends on the version of ADK's schema.
+		return "set ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS=true and " + capture
 	case hasAny(s.attributes, "langfuse.observation.type"):
 		return "capture the input of generations in Langfuse"
 	}
-	return "set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
+	return "set " + capture + ", or =true in older libraries"
 }
 
 func (d *decoder) span(s span) error {
