@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -58,5 +59,54 @@ func requireWiredSchema(t *testing.T, path string) {
 	document, err := plan.ParseNode(path, content)
 	if faults := schema.Check(name, document); err != nil || len(faults) > 0 {
 		t.Errorf("%s: %v %v", path, err, faults)
+	}
+}
+
+// TestInitFrom adds routers to plans as users have them, and holds each project to its own checks.
+func TestInitFrom(t *testing.T) {
+	const connection = `{name: c, clazz: ollama, type: java, endpoint: "http://localhost:11434"}`
+	for name, test := range map[string]struct{ data, text, strategy string }{
+		"upstream's example":  {data: "flink-agents/yaml/java/yaml_review_analysis_agent.yaml", strategy: "llm_judge"},
+		"a Java job's plan":   {data: "engine/jobs/0.3.1-java/standard/plan.json", strategy: "rule_based"},
+		"a Python job's plan": {data: "engine/jobs/0.3.1-python/standard/plan.json", strategy: "rule_based"},
+		"flow style, no agent": {strategy: "rule_based", text: "{chat_model_connections: [" + connection + `],
+chat_model_setups: [{name: "yes: a #b", clazz: ollama, type: java, connection: c, model: "qwen3:8b"}],
+model_routers: []}`},
+		"Windows line ends, no last one": {strategy: "rule_based", text: "chat_model_connections:\r\n- " + connection +
+			"\r\nchat_model_setups:\r\n- {name: triage, clazz: ollama, type: java, connection: c, model: m}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			source := filepath.Join(dir, "mine.yaml")
+			if test.data != "" {
+				source = testenv.Data(t, test.data)
+			} else if err := os.WriteFile(source, []byte(test.text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			output, exitCode := shell(t, dir, "routerctl init new --from "+shellPath(source)+
+				" && cd new && routerctl validate --strict && routerctl test --min-coverage 100%"+
+				" && routerctl simulate --strict plan.yaml conversations.jsonl")
+			if exitCode != exitDone {
+				t.Fatal(output)
+			}
+			job, err := plan.Load(filepath.Join(dir, "new", "plan.yaml"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			router := job.Routers()[0]
+			twin := router.Agent.Resource(plan.ChatModel, router.Candidates[0].Name).Args
+			original := router.Agent.Resource(plan.ChatModel, router.Default()).Args
+			if got := string(router.Strategy.Type); got != test.strategy {
+				t.Errorf("the strategy is %s, want %s", got, test.strategy)
+			}
+			for _, argument := range original.Entries() {
+				same := reflect.DeepEqual(argument.Value.Value(), twin.Get(argument.Key.Text).Value())
+				if same == (argument.Key.Text == "model") {
+					t.Errorf("the twin must differ in its model alone, and has %s: %v",
+						argument.Key.Text, twin.Get(argument.Key.Text).Value())
+				}
+			}
+		})
 	}
 }

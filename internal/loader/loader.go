@@ -6,9 +6,9 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
-	"regexp"
-	"slices"
 	"strings"
+
+	"routerctl/internal/flink"
 )
 
 // DefaultPackage is the class's package unless the user names another. It has
@@ -20,19 +20,10 @@ const class = "AgentLoader"
 //go:embed AgentLoader.java
 var source string
 
-const reservedWords = `_ abstract assert boolean break byte case catch char class const continue
-	default do double else enum extends false final finally float for goto if implements import
-	instanceof int interface long native new null package private protected public return short
-	static strictfp super switch synchronized this throw throws transient true try void volatile while`
-
 // Source returns the class, declared in a Java package.
 func Source(javaPackage string) (string, error) {
-	identifier := regexp.MustCompile(`^[\pL_$][\pL\p{Nd}_$]*$`)
-	for part := range strings.SplitSeq(javaPackage, ".") {
-		if !identifier.MatchString(part) || slices.Contains(strings.Fields(reservedWords), part) {
-			return "", fmt.Errorf("%q is no Java package, because of %q: use a name such as com.example.jobs",
-				javaPackage, part)
-		}
+	if err := flink.CheckJavaPackage(javaPackage); err != nil {
+		return "", err
 	}
 	return strings.Replace(source, "package "+DefaultPackage+";", "package "+javaPackage+";", 1), nil
 }
