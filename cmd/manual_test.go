@@ -84,8 +84,12 @@ func TestEveryCommandsExamplesRun(t *testing.T) {
 				testenv.Program(t, "git")
 				shell(t, dir, "git init -q && git add . && git -c user.name=test -c user.email=test@example.org commit -qm start")
 			}
+			exports := ""
+			if strings.Contains(command.Example, "job.jar") {
+				exports = startJob(t, dir)
+			}
 			for line := range strings.Lines(command.Example) {
-				if output, exitCode := shell(t, dir, line); exitCode != exitDone && exitCode != exitNo {
+				if output, exitCode := shell(t, dir, exports+line); exitCode != exitDone && exitCode != exitNo {
 					t.Errorf("%s: exit code %d\n%s", line, exitCode, output)
 				}
 			}
