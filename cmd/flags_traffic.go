@@ -28,6 +28,11 @@ func addReadingFlags(command *cobra.Command, reading *transcript.Options) {
 	flags := command.Flags()
 	choiceFlag(command, flags, &reading.Format, "input-format", "the transcripts' format, where their content does not tell", transcript.Formats()...)
 	flags.StringVar(&reading.TextField, "text", "", "the column or `FIELD` that holds the prompt or the messages")
+	flags.StringVar(&reading.RecordsField, "records", "", "the `FIELD` of a JSON document that holds the list of records")
+	flags.StringVar(&reading.RoleField, "role", "",
+		"where each record is one message, the `FIELD` that says who speaks; FIELD=NAME names the user")
+	flags.StringVar(&reading.ConversationField, "conversation", "",
+		"where each record is one message, the `FIELD` that groups them")
 }
 
 func addScoringFlags(command *cobra.Command, scoring *score.Options) {

@@ -128,14 +128,3 @@ func (d *decoder) toolList(list value) string {
 	}
 	return d.lastTools.compact
 }
-
-// began returns the time of a conversation's record, under its usual names.
-func began(record value) time.Time {
-	for key, member := range record.Members() {
-		switch key {
-		case "timestamp", "created_at", "create_time", "created", "tstamp":
-			return instant(member)
-		}
-	}
-	return time.Time{}
-}

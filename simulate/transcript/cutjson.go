@@ -9,6 +9,8 @@ import (
 
 const byteOrderMark = "\xef\xbb\xbf"
 
+var errListCutOff = errors.New("the JSON is cut off: the file ends inside its list of records")
+
 // jsonCutter finds the records in a stream of JSON values without parsing them.
 // Indentation tells it where a broken record ends.
 type jsonCutter struct {
@@ -31,7 +33,7 @@ func (c *jsonCutter) cut() (piece, bool) {
 	if !c.seek() {
 		if c.inArray && !c.starved && c.err == nil {
 			c.inArray = false
-			return piece{line: c.line, err: errors.New("the JSON is cut off: the file ends inside its list of records")}, true
+			return piece{line: c.line, err: errListCutOff}, true
 		}
 		return piece{}, false
 	}
@@ -47,7 +49,7 @@ func (c *jsonCutter) cut() (piece, bool) {
 	case first == '{', first == '[' && c.inArray, first == '[' && c.opensList(), first == '"' && c.inArray:
 		end, closed = c.scanValue()
 	case c.inArray:
-		for end = 1; c.extend(&end) && strings.IndexByte(",]\n", c.text[end]) < 0; {
+		for end = 1; c.extend(&end) && strings.IndexByte(",]}\n", c.text[end]) < 0; {
 			end++
 		}
 	default:
@@ -94,8 +96,12 @@ func (c *jsonCutter) seek() bool {
 			c.inArray, c.indent = true, -1
 		case c.starved:
 			return false
-		case !c.inLog:
+		case !c.inLog && first != 'P' && first != '%':
 			return true
+		case !c.inLog:
+			if n = c.find(0, '\n'); c.starved || !isConsoleNote(c.text[:n]) {
+				return !c.starved
+			}
 		case first == '{' && c.has(1) && strings.IndexByte("\"\r\n", c.text[1]) >= 0:
 			return true
 		case c.starved:

@@ -142,7 +142,7 @@ func (c *rowCutter) cut() (piece, bool) {
 		if row.err == nil {
 			row.cells, row.err = cells, err
 		}
-		if row.err != nil || filled(cells) > 0 && !c.isHeader(cells) && !c.isMarkdown(row.text) {
+		if row.err != nil || filled(cells) > 0 && !c.isHeader(cells) && !c.isMarkdown(row.text) && !isConsoleNote(row.text) {
 			return row, true
 		}
 	}

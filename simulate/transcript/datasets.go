@@ -13,7 +13,7 @@ import (
 func (d *decoder) about(record value) dialogue {
 	return dialogue{
 		id:     record.First("id", "custom_id", "question_id", "conversation_id").Text(),
-		time:   began(record),
+		time:   recordTime(record),
 		fields: d.fields(record),
 	}
 }
@@ -23,12 +23,22 @@ func readChat(d *decoder, record value) error { return d.chat(record, d.about(re
 
 func (d *decoder) chat(body value, about dialogue) error {
 	d.system(body.Get("system"))
-	if err := d.messageList(body, "messages"); err != nil {
+	if err := d.messagesUnder(body, "messages"); err != nil {
 		return err
 	}
 	about.model, about.tools = body.Get("model").Str(), d.tools(body)
 	d.conversation(about)
 	return nil
+}
+
+// messagesUnder is messageList for lists whose speakers may have other names.
+func (d *decoder) messagesUnder(record value, key string) error {
+	before := len(d.drafts)
+	if d.RoleField == "" && d.messageList(record, key) == nil {
+		return nil
+	}
+	d.drafts = d.drafts[:before]
+	return d.spokenList(record.Get(key), func() error { return d.messageList(record, key) })
 }
 
 // readBatch reads the input of OpenAI's and Anthropic's batch APIs.
@@ -55,7 +65,7 @@ func readShareGPT(d *decoder, record value) error {
 	if !record.Get(key).Exists() && record.Get("conversation").Exists() {
 		key = "conversation"
 	}
-	if err := d.messageList(record, key); err != nil {
+	if err := d.messagesUnder(record, key); err != nil {
 		return err
 	}
 	about := d.about(record)
@@ -69,6 +79,14 @@ func readMTBench(d *decoder, record value) error {
 	if turns.Kind() != jsonscan.Array {
 		return fmt.Errorf(`there is no list of "turns" in %s`, shape(record))
 	}
+	if err := d.spokenList(turns, func() error { return d.addTurns(turns) }); err != nil {
+		return err
+	}
+	d.conversation(d.about(record))
+	return nil
+}
+
+func (d *decoder) addTurns(turns value) error {
 	for i, turn := range turns.Items() {
 		var err error
 		switch {
@@ -83,7 +101,6 @@ func readMTBench(d *decoder, record value) error {
 			return fmt.Errorf("turn %d: %w", i+1, err)
 		}
 	}
-	d.conversation(d.about(record))
 	return nil
 }
 
@@ -100,12 +117,12 @@ func readAlpaca(d *decoder, record value) error {
 		d.addText(simulate.User, pair.At(0).Str())
 		d.addText(simulate.Assistant, pair.At(1).Str())
 	}
-	prompt, more := instruction.Str(), input.Text()
-	if prompt != "" && more != "" {
-		prompt += "\n"
+	prompt := joinLines(instruction.Str(), input.Text())
+	if context := record.Get(contextName).Str(); context != "" && takesContext("instruction", d.Options) {
+		prompt = joinLines(prompt, context)
 	}
-	d.addText(simulate.User, prompt+more)
-	if output := record.Get("output"); output.IsSet() {
+	d.addText(simulate.User, prompt)
+	if output := record.First("output", "response"); output.IsSet() {
 		d.addText(simulate.Assistant, output.Text())
 	}
 	d.conversation(d.about(record))
@@ -118,11 +135,46 @@ func (d *decoder) readField(record, prompt value) error {
 		d.skip(emptyPrompt)
 		return nil
 	}
-	if err := d.anyMessages(prompt, simulate.User); err != nil {
+	if err := d.addPrompt(prompt); err != nil {
 		return err
 	}
 	d.conversation(d.about(record))
 	return nil
+}
+
+// addPrompt adds a field that holds text, or messages in any of the ways that they are written.
+func (d *decoder) addPrompt(prompt value) error {
+	text := prompt.Name()
+	if strings.HasPrefix(text, legacyHuman) {
+		d.addLegacyTurns(prompt.Str())
+		return nil
+	}
+	if printed, err := pythonMessages(text); printed.Exists() {
+		prompt = printed
+	} else if err != nil {
+		return err
+	}
+	read := func() error { return d.anyMessages(prompt, simulate.User) }
+	if prompt.Kind() == jsonscan.String && (!isJSON(text) || !isSpoken(prompt.Inner().At(0)) && d.RoleField == "") {
+		return read()
+	}
+	return d.spokenList(prompt, read)
+}
+
+// Anthropic's text completions, and data sets made with them, write a conversation as one text.
+const (
+	legacyHuman     = "\n\nHuman: "
+	legacyAssistant = "\n\nAssistant:"
+)
+
+func (d *decoder) addLegacyTurns(text string) {
+	for turn := range strings.SplitSeq(text[len(legacyHuman):], legacyHuman) {
+		asked, answer, _ := strings.Cut(turn, legacyAssistant)
+		d.addText(simulate.User, asked)
+		if answer = strings.TrimSpace(answer); answer != "" {
+			d.addText(simulate.Assistant, answer)
+		}
+	}
 }
 
 const emptyPrompt = "an empty prompt"

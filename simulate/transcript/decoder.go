@@ -112,9 +112,11 @@ func (s skipReason) Error() string { return string(s) }
 func (d *decoder) skip(why string) { d.add(Record{Skipped: why}) }
 
 // parse names the place of a fault within the record.
-func (d *decoder) parse(p piece) (value, error) {
+func (d *decoder) parse(p piece) (value, error) { return parsePiece(&d.parser, p) }
+
+func parsePiece(parser *jsonscan.Parser, p piece) (value, error) {
 	text := strings.TrimRight(p.text, " \t\r\n")
-	root, err := d.parser.Parse(text)
+	root, err := parser.Parse(text)
 	fault, ok := errors.AsType[*jsonscan.Error](err)
 	if !ok || fault.Offset == len(text) {
 		return root, err

@@ -44,6 +44,37 @@ func lookup(v value, path string) value {
 	return value{}
 }
 
+// textField is lookup for Options.TextField, in which "a+b" joins the texts of two fields.
+func textField(record value, name string) value {
+	found := lookup(record, name)
+	if found.Exists() || !strings.Contains(name, "+") {
+		return found
+	}
+	joined := ""
+	for part := range strings.SplitSeq(name, "+") {
+		if found = lookup(record, part); !found.Exists() {
+			return found
+		}
+		text := found.Name()
+		if found.Kind() != jsonscan.String {
+			text = found.Text()
+		}
+		joined = joinLines(joined, text)
+	}
+	return reparse(jsonscan.AppendQuoted(nil, joined))
+}
+
+// unlessMissing returns "" for what spreadsheets, pandas and databases write in place of a value.
+func unlessMissing(text string) string {
+	if len(text) <= len("#N/A") {
+		switch strings.ToLower(text) {
+		case "n/a", "#n/a", "<na>", "nan", "null", `\n`:
+			return ""
+		}
+	}
+	return text
+}
+
 // fields returns the values of Options.Fields, each from the first of objects that has it.
 func (d *decoder) fields(objects ...value) []string {
 	if d.OtherFields {
@@ -64,7 +95,7 @@ func (d *decoder) fields(objects ...value) []string {
 	for i, name := range d.Fields {
 		for _, object := range objects {
 			if found := lookup(object, name); found.Exists() {
-				values[i] = found.Text()
+				values[i] = unlessMissing(found.Text())
 				d.found.mark(name)
 				break
 			}
@@ -92,7 +123,7 @@ func (d *decoder) addOthers(prefix string, object value, depth int) {
 }
 
 func (d *decoder) addOther(name, text string) {
-	if text == "" || len(text) > otherFieldBytes || len(d.others) == otherFieldCount {
+	if unlessMissing(text) == "" || len(text) > otherFieldBytes || len(d.others) == otherFieldCount {
 		return
 	}
 	if !slices.ContainsFunc(d.others, func(f Field) bool { return f.Name == name }) {
@@ -115,7 +146,7 @@ func (t *fieldTrial) mark(name string) {
 
 // sawText notes whether a record has the field of Options.TextField.
 func (t *fieldTrial) sawText(record value, field string) {
-	if field != "" && lookup(record, field).Exists() {
+	if field != "" && textField(record, field).Exists() {
 		t.mark(field)
 	} else if t.names == nil && slices.Contains(t.missing, field) {
 		t.names = keys(record)

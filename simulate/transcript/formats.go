@@ -27,6 +27,8 @@ var formats = []format{
 	{name: "litellm", fits: fitsLiteLLM, read: readLiteLLM, calls: true},
 	{name: "langfuse", fits: fitsLangfuse, read: readLangfuse, calls: true},
 
+	{name: "chatgpt", fits: fitsChatGPT, read: readChatGPT},
+	{name: "oasst", fits: fitsOASST, read: readOASST},
 	{name: "openai-batch", fits: fitsBatch, read: readBatch},
 	{name: "sharegpt", fits: hasKey("conversations"), read: readShareGPT},
 	{name: "openai", alias: "anthropic", fits: hasKey("messages"), read: readChat},

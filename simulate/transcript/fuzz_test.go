@@ -82,7 +82,7 @@ func sameRecords(t *testing.T, shards, whole []transcript.Record) {
 }
 
 func allRows() []row {
-	return slices.Concat(datasetRows(), layoutRows(), callRows(), flinkRows(), tableRows())
+	return slices.Concat(datasetRows(), layoutRows(), callRows(), flinkRows(), tableRows(), messageRows(), misreadRows())
 }
 
 // FuzzRead covers every reader: format picks one, or none to have it recognised.

@@ -72,6 +72,9 @@ func listInputs(paths []string, stdin io.Reader) ([]input, error) {
 	return inputs, nil
 }
 
+// bookkeeping is what file sinks and table formats keep beside their data.
+var bookkeeping = []string{"_SUCCESS", "_metadata", "_common_metadata", "_temporary", "_spark_metadata", "_delta_log"}
+
 // appendFolder follows links to files, but not to folders, which could form a loop.
 func appendFolder(inputs []input, folder string) ([]input, error) {
 	entries, err := os.ReadDir(folder)
@@ -79,7 +82,7 @@ func appendFolder(inputs []input, folder string) ([]input, error) {
 		return nil, err
 	}
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") {
+		if strings.HasPrefix(entry.Name(), ".") || slices.Contains(bookkeeping, entry.Name()) {
 			continue
 		}
 		path := filepath.Join(folder, entry.Name())
@@ -110,21 +113,53 @@ type disk struct {
 	closed atomic.Bool
 	mutex  sync.Mutex
 	file   *os.File
+	// copied is the temporary copy of the input, if it needed one.
+	copied *os.File
 }
+
+const arrivalBuffer = 64 << 10
 
 // open returns the input's text. A failure shows as the source's error.
 func (d *disk) open(in input) *source {
-	stream, err := d.stream(in)
-	arrived := bufio.NewReaderSize(stream, 64<<10)
-	if err == nil {
-		stream, err = decompress(arrived)
-	}
+	s, err := d.openSource(in)
 	if err != nil {
 		return &source{line: 1, done: true, err: withoutPath(err)}
 	}
-	text := transform.NewReader(stream, unicode.BOMOverride(transform.Nop))
+	return s
+}
+
+func (d *disk) openSource(in input) (*source, error) {
+	stream, err := d.stream(in)
+	if err != nil {
+		return nil, err
+	}
+	arrived := bufio.NewReaderSize(stream, arrivalBuffer)
+	unpacked, err := decompress(arrived)
+	if err != nil {
+		return nil, err
+	}
+	start, err := unpacked.Peek(5)
+	if isParquet(start) {
+		return d.openParquet(in, unpacked, unpacked != arrived)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	text := transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop))
 	// A small first buffer spares a folder of small files a chunk for each.
-	return &source{line: 1, reader: text, pipe: !in.regular, arrived: arrived, buffer: make([]byte, 0, 16<<10)}
+	return &source{line: 1, reader: text, pipe: !in.regular, arrived: arrived, buffer: make([]byte, 0, 16<<10)}, nil
+}
+
+func (d *disk) current() *os.File {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return d.file
+}
+
+func (d *disk) keepCopy(copied *os.File) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.copied = copied
 }
 
 func (d *disk) stream(in input) (io.Reader, error) {
@@ -144,6 +179,8 @@ func (d *disk) stream(in input) (io.Reader, error) {
 func (d *disk) release() error {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
+	discard(d.copied)
+	d.copied = nil
 	file := d.file
 	if d.file = nil; file == nil {
 		return nil
@@ -165,17 +202,33 @@ func (c countingReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func decompress(buffered *bufio.Reader) (io.Reader, error) {
+const zstdMagic = "\x28\xb5\x2f\xfd"
+
+// decompress returns buffered itself if it is not compressed.
+func decompress(buffered *bufio.Reader) (*bufio.Reader, error) {
 	magic, err := buffered.Peek(4)
+	if len(magic) == 4 && magic[0] < '\t' {
+		// No text starts so, but a length does.
+		magic, err = buffered.Peek(8)
+	}
+	var unpacked io.Reader
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
-		return gzip.NewReader(buffered)
+		unpacked, err = gzip.NewReader(buffered)
 	// The second is a skippable frame, which pzstd starts with.
-	case string(magic) == "\x28\xb5\x2f\xfd", string(magic) == "\x50\x2a\x4d\x18":
-		// This window is the largest that the zstd command reads unasked.
-		return zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+	case string(magic) == zstdMagic, string(magic) == "\x50\x2a\x4d\x18":
+		unpacked, err = newZstdReader(buffered)
+	case len(magic) == 8 && string(magic[4:]) == zstdMagic:
+		unpacked, err = newZstdReader(&unframer{from: buffered})
+	default:
+		return buffered, nil
 	}
-	return buffered, nil
+	return bufio.NewReader(unpacked), err
+}
+
+func newZstdReader(from io.Reader) (io.Reader, error) {
+	// This window is the largest that the zstd command reads unasked.
+	return zstd.NewReader(from, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
 }

@@ -2,9 +2,6 @@ package transcript
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
 	"routerctl/simulate/transcript/internal/jsonscan"
@@ -68,13 +65,16 @@ func recogniseFile(f *file, s *source) *fileBatcher {
 
 func (b *fileBatcher) choose() error {
 	s, format := b.source, b.file.options.Format
+	if s.parquet != nil {
+		return b.chooseParquet()
+	}
 	start := s.skipBlank(0)
 	if start == len(s.text) {
 		return b.chooseJSON()
 	}
 	for len(s.text) < binaryProbe && !strings.Contains(s.text, "\n") && s.more() {
 	}
-	if err := refuseBinary(s.text); err != nil {
+	if err := refuseForeign(s.text); err != nil {
 		return err
 	}
 	first, second := s.text[start], s.firstAfter(start+1)
@@ -86,36 +86,24 @@ func (b *fileBatcher) choose() error {
 	case format == "flink":
 		b.chooseFlink(&jsonCutter{source: s, flatten: list}, nil)
 		return nil
+	case b.file.options.RecordsField != "" && (list || first == '{'):
+		return b.chooseJSON()
+	case first == '{' && hasJSONKey(s.text[start:]), format != "" && first != '{' && !list && b.seesPrefixes():
+		return b.tryRecords(newPrefixCutter(s), nil)
 	case format != "", list, first == '{' && (second == '"' || extension != ".txt" && extension != ".csv" && extension != ".tsv"):
 		return b.chooseJSON()
 	}
 	return b.chooseText()
 }
 
-// binaryProbe is how many bytes show whether a file is text.
-const binaryProbe = 512
-
-func refuseBinary(text string) error {
-	switch top := text[:min(len(text), binaryProbe)]; {
-	case strings.HasPrefix(top, "PK\x03\x04"):
-		return errors.New("this is a zip archive or a workbook; unpack it, or save the sheet as CSV")
-	case strings.HasPrefix(top, "PAR1"):
-		return errors.New("this is a Parquet file; export it as JSON Lines or CSV")
-	case strings.HasPrefix(top, "%PDF-"), controls(top) > 2:
-		return errors.New("this is not text; a transcript is UTF-8, or UTF-16 with a byte-order mark, and may be in gzip or zstd")
+// hasJSONKey reports whether text starts with a Kafka message whose key is JSON, like its value.
+func hasJSONKey(text string) bool {
+	line, _, _ := strings.Cut(text, "\n")
+	if !strings.Contains(line, "}\t{") {
+		return false
 	}
-	return nil
-}
-
-// controls counts the bytes that text has only by accident.
-func controls(text string) int {
-	n := 0
-	for _, c := range []byte(text) {
-		if c < '\a' || c > '\r' && c < 0x1a {
-			n++
-		}
-	}
-	return n
+	key, _, err := new(jsonscan.Parser).ParseFirst(line)
+	return err == nil && formatOf(key) == "" && !hasAny(key, "prompt")
 }
 
 func (b *fileBatcher) chooseFlink(c *jsonCutter, ahead []piece) {
@@ -125,68 +113,19 @@ func (b *fileBatcher) chooseFlink(c *jsonCutter, ahead []piece) {
 
 // chooseJSON works out the file's layout, then tries its first records.
 func (b *fileBatcher) chooseJSON() error {
-	c := &jsonCutter{source: b.source}
-	b.cutter, b.file.decode = c, decodeJSON
 	options := b.file.options
-	c.learnLayout(options.TextField)
-	trial := &fieldTrial{missing: slices.Clone(options.Fields)}
-	if b.file.alone && options.TextField != "" && options.Format == "" {
-		trial.missing = append(trial.missing, options.TextField)
+	if options.RecordsField != "" {
+		for len(b.source.text) < chunkSize && b.source.more() {
+		}
+		return b.tryRecords(newListCutter(b.source, options.RecordsField), nil)
 	}
-	d := decoder{Options: options, found: trial}
-	var tried []piece
-	var fault, unknown error
-	known := false
-	defer func() { b.ahead = tried }()
-	for size := 0; len(tried) < trialRecords && (size < trialBytes || len(tried) < 2); {
-		p, ok := b.pull(false)
-		if !ok {
-			break
-		}
-		tried, size = append(tried, p), size+len(p.text)
-		d.at, d.drafts, d.records = p, d.drafts[:0], d.records[:0]
-		record, err := d.parse(p)
-		if err = cmp.Or(p.err, err); err != nil {
-			fault = cmp.Or(fault, err)
-			continue
-		}
-		format, err := d.recognise(record)
-		if !known && errors.Is(err, errFlinkRecord) {
-			b.chooseFlink(c, tried)
-			tried = nil
-			return nil
-		}
-		if err == nil {
-			// A forced format claims every record, so only reading one shows that it fits.
-			if err = format.read(&d, record); options.Format == "" {
-				err = nil
-			}
-		}
-		if err != nil {
-			unknown = cmp.Or(unknown, err)
-			continue
-		}
-		trial.sawText(record, options.TextField)
-		if !known && format.calls {
-			b.file.calls = true
-		}
-		if known = true; len(trial.missing) == 0 {
-			break
-		}
-	}
-	switch {
-	case known:
-		return trial.err()
-	case unknown != nil:
-		return unknown
-	case fault != nil && len(tried) > 1:
-		return fmt.Errorf("none of the first %d records is readable: %w", len(tried), fault)
-	}
-	return fault
+	c := &jsonCutter{source: b.source}
+	c.learnLayout(options)
+	return b.tryRecords(c, c)
 }
 
 // learnLayout looks at the first record.
-func (c *jsonCutter) learnLayout(textField string) {
+func (c *jsonCutter) learnLayout(options *Options) {
 	start := c.skipBlank(0)
 	inList := strings.HasPrefix(c.text[start:], "[")
 	if inList {
@@ -204,10 +143,19 @@ func (c *jsonCutter) learnLayout(textField string) {
 		return
 	}
 	indent := c.text[strings.LastIndexByte(c.text[:start], '\n')+1 : start]
-	if inList && isMessage(first) && formatOf(first) == "" && !lookup(first, cmp.Or(textField, "prompt")).Exists() {
+	if inList && opensConversation(first, options) {
 		// The list is not one of records, but one conversation.
 		c.flatten, c.unindented = false, indent == "" || strings.HasPrefix(c.text[start+len(first.Raw()):], ",\n{")
 		return
 	}
 	c.unindented = strings.Contains(first.Raw(), "\n"+indent+"{") || strings.Contains(first.Raw(), "\n"+indent+"[")
+}
+
+// opensConversation reports whether a top-level list that starts so is the messages of one conversation.
+func opensConversation(first value, options *Options) bool {
+	if !isMessage(first) || formatOf(first) != "" || options.namesMessages() || options.RoleField == noRoles {
+		return false
+	}
+	return !textField(first, cmp.Or(options.TextField, "prompt")).Exists() &&
+		fieldNamesOf(first).first(conversationNames) == ""
 }

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -25,18 +26,23 @@ func (b *fileBatcher) chooseText() error {
 	for len(s.text) < chunkSize && !b.seenEnough() && s.more() {
 	}
 	if !forced && !tabular {
-		switch top := s.text[:min(len(s.text), 4096)]; {
+		switch {
 		case slices.Contains([]string{".md", ".yaml", ".yml", ".toml", ".xml", ".html", ".py", ".java", ".go", ".sh"}, extension):
 			return fmt.Errorf("a %s file is no transcript; if it holds a prompt a line, use --input-format text", extension)
 		case holdsFlinkRecord(s.text):
 			b.chooseFlink(&jsonCutter{source: s}, nil)
 			return nil
+		case !holdsJSONLines(s.text) && b.seesPrefixes():
+			return b.tryRecords(newPrefixCutter(s), nil)
 		case holdsJSONLines(s.text), slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension):
 			return b.chooseJSON()
-		case extension == ".log", 2*len(logLine().FindAllStringIndex(top, -1)) > strings.Count(top, "\n"):
+		case b.seesLog():
 			b.chooseFlink(&jsonCutter{source: s}, nil)
 			return nil
 		}
+	}
+	if !forced && tabular && b.seesPrefixes() {
+		return b.tryRecords(newPrefixCutter(s), nil)
 	}
 	newline := byte('\n')
 	// Spreadsheets that end rows with CR still break lines within a cell with LF.
@@ -51,13 +57,35 @@ func (b *fileBatcher) chooseText() error {
 	switch {
 	case !forced && b.file.inFolder && extension != ".txt":
 		return errors.New("this is no known format; in a folder, only a .txt file is read as a prompt a line")
+	case options.namesMessages() && b.file.alone:
+		return errors.New("the file is plain text, with no header to name a speaker or a conversation")
 	case len(options.Fields) > 0:
 		return fmt.Errorf("there is no column %q: the file is plain text, with no header", options.Fields[0])
 	}
-	lines := &table{dialect: dialect{newline: newline, width: 1}, id: -1}
+	lines := &table{dialect: dialect{newline: newline, width: 1}, id: -1, time: -1}
 	b.file.format = "text"
 	b.cutter, b.file.decode = &rowCutter{source: s, dialect: lines.dialect}, lines.decode
 	return nil
+}
+
+func (b *fileBatcher) seesLog() bool {
+	top := b.source.text[:min(len(b.source.text), 4096)]
+	return b.file.extension() == ".log" || 2*len(logLine().FindAllStringIndex(top, -1)) > strings.Count(top, "\n")
+}
+
+// seesPrefixes reports whether the file is JSON behind prefixes, and not a table with JSON in its last column.
+func (b *fileBatcher) seesPrefixes() bool {
+	s, options := b.source, b.file.options
+	if !strings.Contains(s.text, "{") || !holdsPrefixedJSON(s.text, options, b.seesLog()) {
+		return false
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(s.text), "\n")
+	if strings.Contains(first, "{") || b.seesLog() {
+		return true
+	}
+	header, regular := guessHeader(s.text, s.done, b.dialects('\n'))
+	return findTable(s.text, s.done, b.dialects('\n'), options.TextField, false) == nil &&
+		(!regular || !areNames(header.header))
 }
 
 // seenEnough spares a pipe the wait for more, once more could not change the choice.
@@ -69,10 +97,9 @@ func (b *fileBatcher) seenEnough() bool {
 	return strings.Count(text, "\n") > 50*headerRows || holdsFlinkRecord(text)
 }
 
-func (b *fileBatcher) chooseTable(newline byte, known bool) (bool, error) {
-	s, options := b.source, b.file.options
+func (b *fileBatcher) dialects(newline byte) []dialect {
 	separators := []string{",", "\t", ";", "|"}
-	if options.Format == "tsv" {
+	if b.file.options.Format == "tsv" {
 		separators = []string{"\t"}
 	} else if b.file.extension() == ".tsv" {
 		separators[0], separators[1] = "\t", ","
@@ -81,33 +108,75 @@ func (b *fileBatcher) chooseTable(newline byte, known bool) (bool, error) {
 	for _, separator := range separators {
 		dialects = append(dialects, dialect{separator: separator, newline: newline})
 	}
+	return dialects
+}
+
+func (b *fileBatcher) chooseTable(newline byte, known bool) (bool, error) {
+	s, options := b.source, b.file.options
 	known = known || options.TextField != ""
-	t := findTable(s.text, s.done, dialects, options.TextField, known)
+	t := findTable(s.text, s.done, b.dialects(newline), options.TextField, known)
 	if t == nil {
-		switch header, regular := guessHeader(s.text, s.done, dialects); {
-		case options.TextField != "":
-			return false, lacks("column", options.TextField, header)
-		case known || regular && b.file.extension() != ".txt":
-			return false, fmt.Errorf("no column is named prompt or text: found %s; name it with --text, or use --input-format text if there is no header", listed(header))
+		var regular bool
+		t, regular = guessHeader(s.text, s.done, b.dialects(newline))
+		if !known && (!regular || b.file.extension() == ".txt" && !t.holdsMessages(s, options)) {
+			return false, nil
 		}
-		return false, nil
 	}
-	if err := t.bind(options); err != nil {
-		return false, err
-	}
+	head := s.text
+	sample := t.sample(head, s.done)
 	if top := s.take(t.end); newline != '\n' {
 		s.line += strings.Count(top, string(newline))
 	}
-	b.cutter, b.file.decode = &rowCutter{s, t.dialect, t.header}, t.decode
 	b.file.format = "csv"
 	if t.separator == "\t" {
 		b.file.format = "tsv"
 	}
-	if options.Format == "langfuse" || options.TextField == "" && t.isLangfuse() {
+	err := b.readTable(t, sample)
+	if _, unread := errors.AsType[*unreadShape](err); unread && areNames(t.header) {
+		err = withWayOut(err, b.wayOut(head, sample, 0))
+	}
+	return true, err
+}
+
+// readTable sets the batcher up for a table whose header has been taken.
+func (b *fileBatcher) readTable(t *table, sample []value) error {
+	s, options := b.source, b.file.options
+	langfuse := options.Format == "langfuse" || options.TextField == "" && t.isLangfuse()
+	if len(sample) > 0 && !langfuse {
+		if mayBeMessage(sample[0], options) || options.namesMessages() {
+			layout, err := learnMessages(sample, options, false)
+			if err != nil {
+				return err
+			}
+			if layout != nil {
+				b.cutter = t.asJSON(s)
+				return b.groupMessages(layout, sample)
+			}
+		}
+		// A log's columns, and a path into a cell, are read as they are in JSON.
+		inCell := column(t.header, options.TextField) < 0 && textField(sample[0], options.TextField).Exists()
+		if known := fittingFormat(sample[0]); known.calls || options.TextField != "" && inCell {
+			asJSON := *options
+			asJSON.Format = ""
+			b.file.options, b.file.format = &asJSON, cmp.Or(known.name, b.file.format)
+			return b.tryRecords(t.asJSON(s), nil)
+		}
+	}
+	if err := t.bind(options); err != nil {
+		return err
+	}
+	b.cutter, b.file.decode = &rowCutter{s, t.dialect, t.header}, t.decode
+	if langfuse {
 		b.file.format = "langfuse"
 		b.file.decode, b.file.calls = t.decodeLangfuse, true
 	}
-	return true, nil
+	return nil
+}
+
+// holdsMessages reports whether a table with no prompt column is one of messages all the same.
+func (t *table) holdsMessages(s *source, options *Options) bool {
+	layout, _ := learnMessages(t.sample(s.text, s.done), options, false)
+	return layout != nil
 }
 
 // holdsFlinkRecord reports whether a line of head starts a whole record of a Flink log.

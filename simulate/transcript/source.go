@@ -7,6 +7,8 @@ import (
 	"io"
 	"strings"
 	"unsafe"
+
+	"routerctl/simulate/transcript/internal/parquetjson"
 )
 
 const (
@@ -24,6 +26,10 @@ type source struct {
 	pipe   bool
 	// arrived is the buffer behind reader. While it holds bytes, a read from a pipe does not wait.
 	arrived *bufio.Reader
+	// parquet is set where reader gives the rows of a Parquet file.
+	parquet *parquetjson.File
+	// trial is true for the start of a refused file, on which a hint is being tried.
+	trial bool
 	// text has been read but not taken, and starts on this line.
 	text string
 	line int
@@ -163,6 +169,9 @@ func (s *source) failure() (piece, bool) {
 	err := s.err
 	if s.err = nil; err == nil {
 		return piece{}, false
+	}
+	if errors.Is(err, errUnfinishedParquet) {
+		return piece{line: s.line, err: err}, true
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("its compressed data is cut off")

@@ -1,18 +1,15 @@
 package transcript
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"routerctl/simulate"
 	"routerctl/simulate/transcript/internal/jsonscan"
 )
-
-// headerRows is how far down a header is looked for, under a title and notes.
-const headerRows = 20
 
 // table reads the rows of a CSV or TSV file. Plain text is a table of one column.
 type table struct {
@@ -20,150 +17,43 @@ type table struct {
 	header []string
 	// end is the length of the text up to the first row of data.
 	end int
-	// prompt, id and fields are columns; id is -1 where there is none.
-	prompt, id int
-	fields     []int
+	// These are columns, and -1 where there is none.
+	prompt, id, time int
+	// more are the columns that hold the rest of the prompt.
+	more   []int
+	fields []int
 	// padded is true if a space follows each separator.
 	padded bool
-}
-
-func plainName(name string) string {
-	return strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(strings.TrimSpace(name)))
-}
-
-// column finds a column by name. Letter case counts only to choose between two.
-func column(header []string, name string) int {
-	if i := slices.Index(header, name); i >= 0 {
-		return i
-	}
-	name = plainName(name)
-	return slices.IndexFunc(header, func(other string) bool { return plainName(other) == name })
-}
-
-// promptColumns returns the columns that may hold the prompt, and whether their name leaves no doubt.
-func promptColumns(header []string, named string) (columns []int, sure bool) {
-	if named != "" {
-		if i := column(header, named); i >= 0 {
-			return []int{i}, true
-		}
-		return nil, false
-	}
-	for tier, names := range [][]string{
-		{"prompt", "text", "messages"},
-		{"question", "query", "input", "instruction", "message", "content", "utterance", "user_message", "user_prompt", "user_input", "prompts"},
-	} {
-		for i, name := range header {
-			if len(name) < 20 && slices.Contains(names, plainName(name)) {
-				columns = append(columns, i)
-			}
-		}
-		if columns != nil {
-			return columns, tier == 0
-		}
-	}
-	return nil, false
-}
-
-// topRow is one of a file's first rows that are not blank.
-type topRow struct {
-	cells      []string
-	end        int
-	afterBlank bool
-}
-
-func (t dialect) topRows(head string, final bool) []topRow {
-	var rows []topRow
-	for at, blank := 0, false; at < len(head) && len(rows) < headerRows; {
-		cells, n, err := t.split(head[at:], final)
-		if errors.Is(err, errShort) {
-			break
-		}
-		if at += n; filled(cells) > 0 {
-			rows = append(rows, topRow{cells, at, blank})
-		}
-		blank = filled(cells) == 0
-	}
-	return rows
-}
-
-// findTable looks for the header that names a prompt column, under each of the
-// separators. The widest wins. Unless the file is known to be a table, the rows
-// below must bear it out.
-func findTable(head string, final bool, dialects []dialect, named string, known bool) *table {
-	var best *table
-	for _, d := range dialects {
-		rows := d.topRows(head, final)
-		widest := 0
-		for i, row := range rows {
-			header := trimmed(row.cells)
-			width := filled(header)
-			columns, sure := promptColumns(header, named)
-			// A title is narrower than the header, or stands apart from it.
-			placed := i == 0 || width > widest || row.afterBlank && (width > 1 || known) || sure && known
-			widest = max(widest, width)
-			if columns == nil || !placed || !known && width > 1 && (!mostlyOfWidth(rows[i+1:], len(header)) || !sure && isProse(row.cells)) {
-				continue
-			}
-			if best == nil || width > filled(best.header) {
-				d.width = len(header)
-				best = &table{dialect: d, header: header, end: row.end, padded: len(header) > 1 && strings.HasPrefix(row.cells[1], " ")}
-			}
-			if width > 1 {
-				break
-			}
-		}
-	}
-	return best
-}
-
-// guessHeader returns the likeliest header of a table with no prompt column, and
-// whether the rows are so regular that the file cannot be plain text.
-func guessHeader(head string, final bool, dialects []dialect) (header []string, regular bool) {
-	for _, d := range dialects {
-		rows := d.topRows(head, final)
-		for i, row := range rows[:min(len(rows), 5)] {
-			fits := filled(row.cells) > 1 && i+1 < len(rows) && mostlyOfWidth(rows[i+1:], len(row.cells))
-			if header == nil || fits && (!regular || len(row.cells) > len(header)) {
-				header, regular = trimmed(row.cells), fits && !isProse(row.cells)
-			}
-			if fits {
-				break
-			}
-		}
-	}
-	return header, regular
-}
-
-func mostlyOfWidth(rows []topRow, width int) bool {
-	others := 0
-	for _, row := range rows {
-		if len(row.cells) != width {
-			others++
-		}
-	}
-	return others*3 <= len(rows)
-}
-
-// isProse tells a sentence with commas from a header.
-func isProse(cells []string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return strings.HasPrefix(cell, " ") || strings.Count(cell, " ") > 3 })
-}
-
-func trimmed(cells []string) []string {
-	names := make([]string, len(cells))
-	for i, cell := range cells {
-		names[i] = jsonscan.Valid(strings.TrimSpace(cell))
-	}
-	return names
 }
 
 // bind finds the columns that options name.
 func (t *table) bind(options *Options) error {
 	columns, _ := promptColumns(t.header, options.TextField)
-	if len(columns) > 1 {
-		return fmt.Errorf("the prompt could be in column %q or %q; choose one with --text", t.header[columns[0]], t.header[columns[1]])
+	instruction, input := column(t.header, "instruction"), column(t.header, "input")
+	switch {
+	case len(columns) == 0 && options.TextField != "":
+		return lacks("column", options.TextField, t.header)
+	case len(columns) == 0 && areNames(t.header):
+		return &unreadShape{"no column is named prompt or text: found " + listed(t.header), "name it with --text"}
+	case len(columns) == 0:
+		return fmt.Errorf("no column is named prompt or text: found %s; "+
+			"name it with --text, or use --input-format text if there is no header", listed(t.header))
+	case len(columns) == 2 && slices.Contains(columns, instruction) && slices.Contains(columns, input):
+		columns, t.more = []int{instruction}, []int{input}
+	case len(columns) > 1:
+		first, second := t.header[columns[0]], t.header[columns[1]]
+		return fmt.Errorf("the prompt could be in column %q or %q; choose one, as with %s", first, second, flag("--text", first))
 	}
-	t.prompt, t.id = columns[0], column(t.header, "id")
+	t.prompt, t.id, t.time = columns[0], column(t.header, "id"), -1
+	context := column(t.header, contextName)
+	if context >= 0 && options.TextField == "" && takesContext(t.header[t.prompt], options) {
+		t.more = append(t.more, context)
+	}
+	for _, name := range slices.Backward(timeNames) {
+		if i := column(t.header, name); i >= 0 {
+			t.time = i
+		}
+	}
 	for _, name := range options.Fields {
 		i := column(t.header, name)
 		if i < 0 {
@@ -176,13 +66,54 @@ func (t *table) bind(options *Options) error {
 
 // check refuses a row whose cells cannot be trusted.
 func (t *table) check(row piece) error {
-	if t.width > 1 && t.overflows(row) {
-		return fmt.Errorf("the row has %d cells and the header %d; put quotes around a cell that holds %q", len(row.cells), t.width, t.separator)
-	}
 	if t.prompt < len(row.cells) && !utf8.ValidString(row.cells[t.prompt]) {
-		return errors.New("the text is not UTF-8; save the file as UTF-8")
+		return errNotUTF8
+	}
+	for _, i := range t.more {
+		if i < len(row.cells) && !utf8.ValidString(row.cells[i]) {
+			return errNotUTF8
+		}
+	}
+	return t.checkCells(row)
+}
+
+func (t *table) checkCells(row piece) error {
+	if t.width > 1 && t.overflows(row) {
+		return fmt.Errorf("the row has more cells than the header's %d; put quotes around a cell that holds %q", t.width, t.separator)
+	}
+	if t.width > 1 && isTotals(row.cells) {
+		return skipReason("a row of totals")
 	}
 	return nil
+}
+
+// isTotals reports whether a row is what a spreadsheet sums up under a table: such a word, and otherwise only figures.
+func isTotals(cells []string) bool {
+	labelled := false
+	for _, cell := range cells {
+		cell = strings.TrimSpace(cell)
+		switch {
+		case cell == "":
+		case len(cell) > len("Total conversations:"):
+			return false
+		case !labelled && isTotalsWord(cell):
+			labelled = true
+		case strings.IndexByte("0123456789$=-(", cell[0]) < 0 && strings.ContainsFunc(cell, unicode.IsLetter):
+			return false
+		case !labelled && strings.ContainsFunc(cell, unicode.IsLetter), strings.Count(cell, " ") > 1:
+			return false
+		}
+	}
+	return labelled
+}
+
+func isTotalsWord(cell string) bool {
+	switch plainName(strings.TrimRight(cell, ":")) {
+	case "total", "totals", "grandtotal", "subtotal", "sum", "average", "totalrows", "totalcount",
+		"summe", "gesamt", "totale", "totaal", "итого", "合计", "总计", "合計":
+		return true
+	}
+	return false
 }
 
 func (t *table) overflows(row piece) bool {
@@ -210,9 +141,15 @@ func (t *table) decode(d *decoder, row piece) error {
 	if t.padded {
 		prompt = strings.TrimPrefix(prompt, " ")
 	}
+	for _, i := range t.more {
+		prompt = joinLines(prompt, unlessMissing(strings.TrimSpace(cell(i))))
+	}
 	about := dialogue{id: strings.TrimSpace(cell(t.id))}
+	if when := strings.TrimSpace(cell(t.time)); when != "" {
+		about.time = timeIn(when)
+	}
 	for _, i := range t.fields {
-		about.fields = append(about.fields, strings.TrimSpace(cell(i)))
+		about.fields = append(about.fields, unlessMissing(strings.TrimSpace(cell(i))))
 	}
 	for i := 0; d.OtherFields && i < t.width; i++ {
 		if i != t.prompt {
@@ -230,17 +167,23 @@ func (t *table) decode(d *decoder, row piece) error {
 	return nil
 }
 
-// addPrompt adds a cell as the user's text, or as the messages that it holds as JSON.
+// addPrompt adds a cell as the user's text, or as the messages that it holds.
 func (t *table) addPrompt(d *decoder, cell string) error {
 	if t.separator != "" && isJSON(cell) {
-		v, err := d.parser.Parse(cell)
+		v, err := pythonMessages(cell)
+		if err != nil {
+			return err
+		}
+		if !v.Exists() {
+			v, err = d.parser.Parse(cell)
+		}
 		// A prompt may be JSON too, so only the column's name or a role shows what was meant.
 		named := strings.EqualFold(t.header[t.prompt], "messages")
 		switch {
-		case err != nil && (named || strings.HasPrefix(cell, "[{'role':") || strings.HasPrefix(cell, `[{"role":`)):
+		case err != nil && (named || strings.HasPrefix(cell, `[{"role":`)):
 			return fmt.Errorf("the cell's messages should be JSON: %w", err)
-		case named, isMessage(v.Get("messages").Or(v).At(0)):
-			return d.anyMessages(v, simulate.User)
+		case named, isChat(v), isSpoken(v.At(0)), d.RoleField != "" && v.At(0).Exists():
+			return d.addPrompt(v)
 		}
 	}
 	d.addText(simulate.User, cell)

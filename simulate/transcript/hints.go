@@ -1,0 +1,242 @@
+package transcript
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"routerctl/simulate/transcript/internal/jsonscan"
+)
+
+// guess is a pair of flags that may make a file readable.
+type guess struct {
+	records, text string
+	score         int
+}
+
+// Scores of guesses. That of a text grows with how well its name and words fit a prompt.
+const (
+	scoreText   = 10
+	scoreLikely = 20
+	scoreRecord = 90
+	scoreChat   = 100
+	// guessDepth and guessesTried bound the search.
+	guessDepth   = 10
+	guessesTried = 8
+)
+
+// wayOut returns the flags that make a refused file readable, or "". It has
+// tried them on head, the file's start, whose first records are sample. Guesses
+// that score below least are not worth a user's time.
+func (b *fileBatcher) wayOut(head string, sample []value, least int) string {
+	if b.source.trial {
+		return ""
+	}
+	var guesses []guess
+	for _, record := range sample[:min(len(sample), 5)] {
+		guesses = append(guesses, guessesIn(record, "", guessDepth, len(sample) == 1)...)
+	}
+	if len(sample) == 0 {
+		guesses = guessesInLargeDocument(head)
+	}
+	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(b.score, a.score) })
+	tried := map[string]bool{}
+	for _, g := range guesses {
+		options := Options{Format: b.file.options.Format, TextField: g.text, RecordsField: b.file.options.RecordsField}
+		options.RoleField, options.ConversationField = b.file.options.RoleField, b.file.options.ConversationField
+		var flags []string
+		if g.records != "" {
+			options.RecordsField = strings.TrimPrefix(options.RecordsField+"."+g.records, ".")
+			flags = append(flags, flag("--records", options.RecordsField))
+		}
+		if g.text != "" {
+			flags = append(flags, flag("--text", g.text))
+		}
+		advice := strings.Join(flags, " ")
+		if g.score < least || tried[advice] || len(tried) == guessesTried {
+			continue
+		}
+		tried[advice] = true
+		if more, ok := b.try(head, options); ok {
+			return advice + more
+		}
+	}
+	return ""
+}
+
+// try reports whether head gives a request, perhaps only with a further flag.
+func (b *fileBatcher) try(head string, options Options) (more string, ok bool) {
+	options.UserTextOnly = true
+	f := &file{input: b.file.input, options: &options, shards: 1}
+	trial := recogniseFile(f, &source{text: head, line: 1, done: true, trial: true})
+	var d decoder
+	d.Options = &options
+	for range trialRecords {
+		p, found := trial.pull(false)
+		if !found {
+			break
+		}
+		d.records = d.records[:0]
+		d.piece(f, p)
+		for _, record := range d.records {
+			if len(record.Requests) > 0 {
+				return "", true
+			}
+			if unclear, is := errors.AsType[*unclearSpeakers](record.Err); is {
+				return " " + unclear.flag, true
+			}
+		}
+	}
+	return "", false
+}
+
+// guessesIn looks for prompts under v, which is at path in a record. A record
+// that is alone in its file is likelier to be a document around the records.
+func guessesIn(v value, path string, depth int, alone bool) []guess {
+	inner, first := v.Inner(), v.Inner().At(0)
+	switch {
+	case depth == 0:
+		return nil
+	case path != "" && inner.Kind() == jsonscan.Object && isChat(inner):
+		return []guess{{text: path, score: scoreChat}}
+	case inner.Kind() == jsonscan.Object:
+		return guessesInObject(inner, path, depth, alone)
+	case path == "" && first.Kind() == jsonscan.String:
+		return []guess{{text: "0", score: scoreText}}
+	case first.Kind() == jsonscan.Object && path != "":
+		return guessesInList(inner, path, depth, alone)
+	case first.Kind() == jsonscan.String && alone && v.Kind() == jsonscan.Array:
+		return []guess{{records: path, score: textScore(path, first.Name())}}
+	case first.Kind() == jsonscan.String:
+		return []guess{{text: path, score: textScore(path, first.Name()) - 1}}
+	case strings.HasPrefix(v.Name(), "[{'"):
+		return []guess{{text: path, score: scoreChat}}
+	case strings.TrimSpace(v.Name()) != "" && path != "":
+		return []guess{{text: path, score: textScore(path, v.Name())}}
+	}
+	return nil
+}
+
+func guessesInObject(object value, path string, depth int, alone bool) []guess {
+	prefix := path
+	if path != "" {
+		prefix += "."
+	}
+	var guesses []guess
+	members, objects := 0, 0
+	var last value
+	for key, member := range object.Members() {
+		if members++; members > otherFieldCount {
+			break
+		}
+		if member.Kind() == jsonscan.Object {
+			objects, last = objects+1, member
+		}
+		found := guessesIn(member, jsonscan.Valid(prefix+key), depth-1, alone)
+		if len(found) == 1 && member.Name() != "" && takesContext(key, &Options{}) && object.Get(contextName).Name() != "" {
+			found[0].text += "+" + prefix + contextName
+		}
+		guesses = append(guesses, found...)
+	}
+	if alone && path != "" && objects > 1 && objects >= members-1 {
+		// Records by their ids.
+		guesses = append(recordGuesses(last, path, depth, true), guesses...)
+	}
+	return guesses
+}
+
+func guessesInList(list value, path string, depth int, alone bool) []guess {
+	first := list.At(0)
+	switch {
+	case !isSpoken(first) || formatOf(first) != "":
+		return recordGuesses(first, path, depth, alone)
+	case alone && fieldNamesOf(first).first(conversationNames) != "":
+		return []guess{{records: path, score: scoreChat}}
+	case isMessage(first) || hasAny(first, "role") || !alone:
+		return []guess{{text: path, score: scoreChat}}
+	}
+	// Posts have an author and a text too.
+	return append(recordGuesses(first, path, depth, alone), guess{text: path, score: scoreText})
+}
+
+// recordGuesses takes item for one of the records under path.
+func recordGuesses(item value, path string, depth int, alone bool) []guess {
+	if formatOf(item) != "" || item.Get("prompt").Kind() == jsonscan.String {
+		return []guess{{records: path, score: scoreRecord}}
+	}
+	guesses := guessesIn(item, "", depth-1, false)
+	for i := range guesses {
+		g := &guesses[i]
+		g.records = strings.TrimSuffix(path+"."+g.records, ".")
+		if !alone {
+			g.score -= scoreText
+		}
+	}
+	return guesses
+}
+
+// guessesInLargeDocument looks at the lists of a document that is too large to parse.
+func guessesInLargeDocument(head string) []guess {
+	cutter := func(path string) *listCutter { return newListCutter(&source{text: head, done: true}, path) }
+	survey := cutter("")
+	survey.cut()
+	var guesses []guess
+	for _, path := range survey.lists[:min(len(survey.lists), guessesTried)] {
+		p, _ := cutter(path).cut()
+		if item, err := new(jsonscan.Parser).Parse(p.text); err == nil {
+			guesses = append(guesses, recordGuesses(item, path, guessDepth, true)...)
+		}
+	}
+	return guesses
+}
+
+func textScore(path, text string) int {
+	name := plainName(path[strings.LastIndexByte(path, '.')+1:])
+	holds := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+	}
+	// Three bytes stand for a word in scripts that have no spaces.
+	words := max(len(strings.Fields(text)), (len(text)-len([]rune(text)))/3)
+	score := scoreText + 2*min(words, 6)
+	switch {
+	case holds("answer", "response", "output", "completion", "reply", "solution", "system", "assistant", "rejected"),
+		strings.HasSuffix(name, "id") && words < 2, slices.Contains(timeNames, name), slices.Contains(speakerNames, name):
+		return score - 20
+	case slices.Contains(askNames, name):
+		return score + 30
+	case holds(askNames...), holds("problem", "request", "ask", "user", "human", "customer") && words > 1:
+		return score + 20
+	case slices.Contains(chatNames, name), holds("text", "message", "sentence", "description") && name != contextName:
+		return score + 10
+	}
+	return score
+}
+
+// flag writes a flag as it is typed in a shell.
+func flag(name, argument string) string {
+	plain := func(r rune) bool {
+		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("_-.+=/@:", r)
+	}
+	if strings.TrimFunc(argument, plain) != "" {
+		argument = "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
+	}
+	return name + " " + argument
+}
+
+// unreadShape is the error of a record or a table in which no prompt was found.
+type unreadShape struct{ cause, advice string }
+
+func (e *unreadShape) Error() string { return e.cause + "; " + e.advice }
+
+// withWayOut gives a refusal the flags that were found to work, in place of any general advice.
+func withWayOut(err error, flags string) error {
+	if flags == "" {
+		return err
+	}
+	if unread, ok := errors.AsType[*unreadShape](err); ok {
+		return &unreadShape{unread.cause, "try " + flags}
+	}
+	return fmt.Errorf("%w; try %s", err, flags)
+}

@@ -1,0 +1,306 @@
+package transcript
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"routerctl/simulate"
+	"routerctl/simulate/transcript/internal/jsonscan"
+)
+
+// noRoles is the Options.RoleField for a file whose every record is a user's
+// prompt, although it has a field that looks like a speaker.
+const noRoles = "none"
+
+// messageLayout names the fields of records that are one message each. All but text may be empty.
+type messageLayout struct {
+	speaker, text, conversation string
+	id, parent, position, time  string
+	// user is the speaker who is the user, if that is known.
+	user string
+	// strangers is the role of a speaker with no usual name, or "" if there can be none.
+	strangers simulate.Role
+}
+
+// speakerRole adds what help desks call the two sides to the roles of chat formats.
+func speakerRole(name string) simulate.Role {
+	if role := roleOf(name); role != "" {
+		return role
+	}
+	switch plainName(name) {
+	case "customer", "client", "visitor", "enduser", "usr", "inbound", "incoming":
+		return simulate.User
+	case "agent", "support", "operator", "llm", "claude", "gemini", "copilot", "outbound", "outgoing":
+		return simulate.Assistant
+	}
+	return ""
+}
+
+func (l *messageLayout) speakerOf(record value) string {
+	if l.speaker == "" {
+		return ""
+	}
+	return strings.TrimSpace(lookup(record, l.speaker).Text())
+}
+
+// role returns "" for a speaker who could be anyone.
+func (l *messageLayout) role(record value) simulate.Role {
+	speaker := l.speakerOf(record)
+	switch {
+	case l.speaker == "", l.user != "" && strings.EqualFold(speaker, l.user):
+		return simulate.User
+	case speaker == "":
+		return ""
+	}
+	return cmp.Or(speakerRole(speaker), l.strangers)
+}
+
+func (l *messageLayout) unknownSpeaker(record value) error {
+	speaker := l.speakerOf(record)
+	if speaker == "" {
+		return fmt.Errorf("the message has no %q to say whose it is", l.speaker)
+	}
+	return fmt.Errorf("unknown role %.60q; to take all but the user for the assistant, use %s",
+		speaker, flag("--role", l.speaker+"="+cmp.Or(l.user, "user")))
+}
+
+// mayBeMessage reports whether a file that has this record is worth a learnMessages.
+func mayBeMessage(record value, options *Options) bool {
+	if record.Kind() != jsonscan.Object || options.RoleField == noRoles && options.ConversationField == "" {
+		return false
+	}
+	if name := formatOf(record); name != "" && (name != "openai-responses" || !options.namesMessages()) {
+		return false
+	}
+	if isReply(record) && !options.namesMessages() && options.TextField == "" {
+		return false
+	}
+	names := fieldNamesOf(record)
+	holdsRole := func(name string) bool { return roleOf(lookup(record, names[name]).Name()) != "" }
+	return options.namesMessages() || names.first(speakerNames) != "" || slices.ContainsFunc(kindNames, holdsRole)
+}
+
+func (o *Options) namesMessages() bool {
+	return o.RoleField != "" && o.RoleField != noRoles || o.ConversationField != ""
+}
+
+// learnMessages returns the layout of records that are one message each, or nil
+// if these are not. together is true if they are known to be one conversation.
+func learnMessages(sample []value, options *Options, together bool) (*messageLayout, error) {
+	names := fieldNamesOf(sample...)
+	l := &messageLayout{
+		text:         cmp.Or(options.TextField, names.first(chatNames), names.first(askNames)),
+		conversation: cmp.Or(options.ConversationField, names.first(conversationNames)),
+		id:           names.first(messageIDNames),
+		parent:       names.first(parentNames),
+		position:     names.first(positionNames),
+		time:         names.first(timeNames),
+	}
+	named, user, _ := strings.Cut(options.RoleField, "=")
+	holdsText := func(record value) bool {
+		text := textField(record, l.text).Inner()
+		return !isEmpty(text) && !isChat(text) && !isSpoken(text.At(0)) && !l.field(text.At(0), named).Exists()
+	}
+	if l.text == "" || !slices.ContainsFunc(sample, holdsText) {
+		return nil, nil
+	}
+	if l.conversation == "" && l.id != "" && 3*len(valuesOf(sample, l.id)) <= 2*len(sample) {
+		// An id that most records share with others is the conversation's.
+		l.conversation, l.id = l.id, ""
+	}
+	for _, name := range []string{named, options.ConversationField} {
+		if name != "" && name != noRoles && len(valuesOf(sample, name)) == 0 {
+			return nil, lacks("field", name, keys(sample[0]))
+		}
+	}
+	switch named {
+	case noRoles:
+		return l, nil
+	case "":
+		l.speaker = likeliestSpeaker(sample, names)
+	default:
+		l.speaker, l.user = named, user
+	}
+	found, err := l.assignRoles(sample, named != "", together)
+	switch {
+	case err != nil:
+		return nil, err
+	case found:
+		return l, nil
+	case options.ConversationField != "":
+		l.speaker = ""
+		return l, nil
+	}
+	return nil, nil
+}
+
+// isChat reports whether v holds a whole conversation.
+func isChat(v value) bool { return isMessage(v.Get("messages").Or(v).At(0)) }
+
+// valuesOf returns the different texts in a field, in the order of their first use.
+func valuesOf(sample []value, field string) []string {
+	var values []string
+	seen := map[string]bool{"": true}
+	for _, record := range sample {
+		if text := strings.TrimSpace(lookup(record, field).Text()); !seen[text] {
+			seen[text] = true
+			values = append(values, strings.Clone(text))
+		}
+	}
+	return values
+}
+
+// likeliestSpeaker returns the usual field that most often holds a role.
+func likeliestSpeaker(sample []value, names fieldNames) string {
+	best, most := names.first(speakerNames), 0
+	for _, name := range slices.Concat(speakerNames, kindNames) {
+		if names[name] == "" {
+			continue
+		}
+		roles := 0
+		for _, record := range sample {
+			if speakerRole(lookup(record, names[name]).Name()) != "" {
+				roles++
+			}
+		}
+		if roles > most {
+			best, most = names[name], roles
+		}
+	}
+	return best
+}
+
+// assignRoles reports whether the speaker's field tells users from assistants.
+// It may as well hold a job title or an author's name, so its values decide.
+func (l *messageLayout) assignRoles(sample []value, named, together bool) (bool, error) {
+	if l.speaker == "" {
+		return false, nil
+	}
+	speakers := valuesOf(sample, l.speaker)
+	if l.user != "" {
+		l.strangers = simulate.Assistant
+		if !slices.ContainsFunc(speakers, func(name string) bool { return strings.EqualFold(name, l.user) }) {
+			return false, lacks("speaker", l.user, speakers)
+		}
+		return true, nil
+	}
+	count, unknown := map[simulate.Role]int{}, simulate.Role("")
+	for _, record := range sample {
+		if speaker := l.speakerOf(record); speaker != "" {
+			count[speakerRole(speaker)]++
+		}
+	}
+	if i := slices.IndexFunc(speakers, func(name string) bool { return speakerRole(name) == simulate.User }); i >= 0 {
+		l.user = speakers[i]
+	}
+	users, assistants, strangers := count[simulate.User], count[simulate.Assistant], count[unknown]
+	field, grouped := plainName(l.speaker), together || l.conversation != ""
+	chat := !slices.Contains(askNames, plainName(l.text))
+	// A field such as "type" may say who wrote a text, and not who speaks in a chat.
+	kind := slices.Contains(kindNames, field) && !named
+	talk := named || chat && !kind && (grouped || field != "role" && field != "author")
+	switch {
+	case len(speakers) == 0, kind && !grouped && !strings.HasSuffix(plainName(l.text), "content"):
+		return false, nil
+	case users > 0 && assistants > 0:
+		return talk || users+assistants > strangers, nil
+	case strangers == 0:
+		return named || chat && (!kind || users > 0), nil
+	case talk && assistants > 0:
+		// A bot among people's names.
+		l.strangers = simulate.User
+		return true, nil
+	case named, talk && (together || users > 0 || len(speakers) == 2 && grouped):
+		return false, &unclearSpeakers{l.speaker, speakers, flag("--role", l.speaker+"="+cmp.Or(l.user, speakers[0]))}
+	}
+	return false, nil
+}
+
+type unclearSpeakers struct {
+	field    string
+	speakers []string
+	flag     string
+}
+
+func (e *unclearSpeakers) Error() string {
+	return fmt.Sprintf("%q does not say which messages are the assistant's: found %s; name the user, as in %s",
+		e.field, listed(e.speakers), e.flag)
+}
+
+// isSpoken reports whether v is a message, in a chat format's words or in others.
+func isSpoken(v value) bool {
+	if v.Kind() != jsonscan.Object || isMessage(v) {
+		return isMessage(v)
+	}
+	names := fieldNamesOf(v)
+	return names.first(speakerNames) != "" && names.first(chatNames) != ""
+}
+
+// addMessage adds a record whose role is known.
+func (l *messageLayout) addMessage(d *decoder, record value, role simulate.Role) error {
+	// A message in a chat format's own words may have tool calls too.
+	holder, path := record, l.text
+	if outer, inner, nested := strings.Cut(path, "."); nested {
+		holder, path = record.Get(outer).Inner(), inner
+	}
+	text := textField(record, l.text)
+	switch {
+	case path == "content" && text.IsSet() && roleOf(holder.First("role", "type").Name()) == role,
+		path == "content" && role == simulate.Assistant && holder.Get("role").Name() == "assistant":
+		return d.message(holder)
+	case role == simulate.Tool:
+		return d.toolMessage(record, text)
+	case text.Kind() == jsonscan.Number, text.Kind() == jsonscan.Bool:
+		d.addText(role, text.Text())
+		return nil
+	}
+	return d.content(role, text)
+}
+
+// spokenList adds a list of messages. read takes those of the chat formats;
+// for any others, the list itself shows who speaks.
+func (d *decoder) spokenList(list value, read func() error) error {
+	list = list.Inner()
+	first := list.At(0)
+	if first.Kind() != jsonscan.Object {
+		return read()
+	}
+	if d.RoleField == "" && isMessage(first) {
+		before := len(d.drafts)
+		if read() == nil {
+			return nil
+		}
+		d.drafts = d.drafts[:before]
+	}
+	if named, _, _ := strings.Cut(d.RoleField, "="); named != "" && !lookup(first, named).Exists() {
+		return read()
+	}
+	var items []value
+	for _, item := range list.Items() {
+		items = append(items, item)
+	}
+	l, err := learnMessages(items, &Options{RoleField: d.RoleField}, true)
+	switch {
+	case err != nil && first.Get("role").Exists() && !list.At(1).Exists():
+		// One role that is unknown is no sign of who the user is.
+		return cmp.Or(read(), err)
+	case err != nil:
+		return err
+	case l == nil || l.speaker == "":
+		return read()
+	}
+	d.found.mark(l.speaker)
+	for i, item := range items {
+		if role := l.role(item); role == "" {
+			err = l.unknownSpeaker(item)
+		} else {
+			err = l.addMessage(d, item, role)
+		}
+		if err != nil {
+			return fmt.Errorf("message %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
