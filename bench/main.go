@@ -1,6 +1,6 @@
 // Command bench measures routerctl beside its peers, each as a ratio in one run:
 //
-//	go run ./bench [validate|replay|scale|memory]...
+//	go run ./bench [validate|replay|log|scale|memory]...
 //
 // docs/performance.md says what it needs, and has the current figures.
 package main
@@ -28,7 +28,10 @@ func main() {
 }
 
 func runAll(names []string) error {
-	benchmarks := []benchmark{{"validate", benchValidate}, {"replay", benchReplay}, {"scale", benchScale}, {"memory", benchMemory}}
+	benchmarks := []benchmark{
+		{"validate", benchValidate}, {"replay", benchReplay}, {"log", benchLog},
+		{"scale", benchScale}, {"memory", benchMemory},
+	}
 	for _, name := range names {
 		if !slices.ContainsFunc(benchmarks, func(b benchmark) bool { return b.name == name }) {
 			return fmt.Errorf("no benchmark is named %q", name)
@@ -80,9 +83,11 @@ func cpuTime(name string, args ...string) (time.Duration, []byte, error) {
 
 // best runs the commands in turn nine times, so that all meet the same load. It returns the
 // least times of each, since other work on the machine only ever adds to them.
-func best(commands ...[]string) ([]measurement, error) {
+func best(commands ...[]string) ([]measurement, error) { return bestOf(9, commands...) }
+
+func bestOf(rounds int, commands ...[]string) ([]measurement, error) {
 	least := make([]measurement, len(commands))
-	for round := range 9 {
+	for round := range rounds {
 		for i, command := range commands {
 			m, err := measure(exec.Command(command[0], command[1:]...))
 			if err != nil {

@@ -13,35 +13,44 @@ import (
 	"strings"
 )
 
-// benchMemory pipes the corpus in once and ten times, as lines and as one array, and reads the peak from GNU time.
+// benchMemory pipes the corpus in once and ten times, as lines and as one array.
 func benchMemory(routerctl, dir string) error {
 	router, chats, err := inputs(dir)
 	if err != nil {
 		return err
 	}
-	report := filepath.Join(dir, "peak")
 	for _, layout := range []struct{ name, open, between, end string }{{"JSONL", "", "\n", "\n"}, {"one array", "[", ",", "]"}} {
 		fmt.Printf("%-12s", layout.name)
 		for _, copies := range []int{1, 10} {
 			pipe, feed := io.Pipe()
 			go func() { feed.CloseWithError(writeCopies(feed, chats, copies, layout.open, layout.between, layout.end)) }()
-			command := exec.Command("time", "-f", "%M", "-o", report, routerctl, "simulate", router, "-", "--format", "json", "--strict")
-			command.Stdin = pipe
-			run, err := measure(command)
+			output, mebibytes, err := peakMemory(dir, pipe, routerctl, "simulate", router, "-", "--format", "json", "--strict")
 			if err != nil {
 				return err
 			}
 			var got summary
-			peak, readErr := os.ReadFile(report)
-			kibibytes, parseErr := strconv.Atoi(strings.TrimSpace(string(peak)))
-			if err := errors.Join(readErr, parseErr, json.Unmarshal(run.output, &got)); err != nil {
+			if err := json.Unmarshal(output, &got); err != nil {
 				return err
 			}
-			fmt.Printf("  %4d MB, %7d requests: %3d MiB", copies*corpusBytes/1_000_000, got.Requests, kibibytes>>10)
+			fmt.Printf("  %4d MB, %7d requests: %3d MiB", copies*corpusBytes/1_000_000, got.Requests, mebibytes)
 		}
 		fmt.Println()
 	}
 	return nil
+}
+
+// peakMemory runs a program under GNU time.
+func peakMemory(dir string, stdin io.Reader, program ...string) (output []byte, mebibytes int, err error) {
+	report := filepath.Join(dir, "peak")
+	command := exec.Command("time", append([]string{"-f", "%M", "-o", report}, program...)...)
+	command.Stdin = stdin
+	run, err := measure(command)
+	if err != nil {
+		return nil, 0, err
+	}
+	peak, readErr := os.ReadFile(report)
+	kibibytes, parseErr := strconv.Atoi(strings.TrimSpace(string(peak)))
+	return run.output, kibibytes >> 10, errors.Join(readErr, parseErr)
 }
 
 func writeCopies(w io.Writer, chats string, copies int, open, between, end string) error {
