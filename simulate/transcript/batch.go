@@ -31,7 +31,7 @@ type piece struct {
 
 func (p *piece) size() int {
 	if p.exchange != nil {
-		return p.exchange.size
+		return p.exchange.footprint()
 	}
 	return len(p.text)
 }

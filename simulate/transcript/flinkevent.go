@@ -69,8 +69,13 @@ type event struct {
 }
 
 // unwrap opens any of the four envelopes.
-func unwrap(record value) (event, bool) {
-	e := event{record: record}
+func unwrap(record value) (e event, ok bool) {
+	ok = e.unwrap(record)
+	return e, ok
+}
+
+func (e *event) unwrap(record value) bool {
+	*e = event{record: record}
 	var eventType, entityType, nested, attributes value
 	for key, member := range record.Members() {
 		switch key {
@@ -112,7 +117,7 @@ func unwrap(record value) (event, bool) {
 		e.name = record.Get("type").Name()
 		e.id, e.attributes = record.Get("id"), attributes
 	default:
-		return event{}, false
+		return false
 	}
 	e.openWrappers()
 	e.part = partOf(e.name)
@@ -120,7 +125,7 @@ func unwrap(record value) (event, bool) {
 		e.part, e.name = callPart, ""
 		e.id, e.action = record.Get("executionId"), record.Get("parentExecutionId")
 	}
-	return e, true
+	return true
 }
 
 func isBuiltIn(eventType string) bool {

@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -40,23 +39,19 @@ type entry struct {
 // it has an id it is a fragment, which a later record may tie to its request.
 type exchange struct {
 	state
-	indexes jsonscan.Index
-	// room holds most requests without a further allocation.
-	room struct {
-		entries [3]entry
-		links   [2]link
-		used    int
-		text    [1800]byte
-	}
-}
-
-// state is all of an exchange that must be cleared before it is used again.
-type state struct {
-	// id is that of the request's event, and key is its Flink key.
-	id, key string
 	entries []entry
 	// links are the ids that lead here.
 	links []link
+	// text and indexes are what the entries point into.
+	text    []byte
+	indexes jsonscan.Index
+}
+
+// state is an exchange without the memory that it hands on to a later one.
+type state struct {
+	// id is that of the request's event, and key is its Flink key.
+	id, key string
+	idLink  link
 	// parts has a bit for each part that entries holds.
 	parts uint8
 	// record is the request's whole record, if fields are wanted from it.
@@ -81,8 +76,15 @@ type state struct {
 	skipped string
 }
 
-// entrySize is about what an entry takes in memory with its links, besides its text.
-const entrySize = 128
+const (
+	// What an exchange and an entry take in memory besides their text, roughly.
+	exchangeSize = 1024
+	entrySize    = 128
+	// textRoom holds the events of most requests.
+	textRoom = 2048
+	// maxReused keeps the memory of a large exchange from going to a small one.
+	maxReused = 8192
+)
 
 var exchangePool = sync.Pool{New: func() any { return new(exchange) }}
 
@@ -91,8 +93,7 @@ var errLongExchange = fmt.Errorf(
 
 func newExchange(line int) *exchange {
 	x := exchangePool.Get().(*exchange)
-	x.line, x.size = line, int(unsafe.Sizeof(*x))
-	x.entries, x.links = x.room.entries[:0], x.room.links[:0]
+	x.line, x.size = line, exchangeSize
 	return x
 }
 
@@ -144,14 +145,21 @@ func (x *exchange) absorb(other *exchange) {
 
 // keep copies a text out of the buffer that it was read into.
 func (x *exchange) keep(text string) string {
-	free := x.room.text[x.room.used:]
-	if len(text) == 0 || len(text) > len(free) {
-		x.size += len(text)
-		return strings.Clone(text)
+	if text == "" {
+		return ""
 	}
-	x.room.used += copy(free, text)
-	return unsafe.String(&free[0], len(text))
+	x.size += len(text)
+	if len(text) > cap(x.text)-len(x.text) {
+		// The earlier texts stay where they are.
+		x.text = make([]byte, 0, max(len(text), textRoom, min(x.size, maxReused)))
+	}
+	start := len(x.text)
+	x.text = append(x.text, text...)
+	return unsafe.String(&x.text[start], len(text))
 }
+
+// footprint is size with the indexes, which an exchange has only while few others wait.
+func (x *exchange) footprint() int { return x.size + cap(x.indexes)*jsonscan.IndexBytes }
 
 // maxIndexed is how many values of an exchange may be indexed. Few have more.
 const maxIndexed = 256
@@ -171,9 +179,13 @@ func (x *exchange) keepIndex(v value) jsonscan.Index {
 
 // release lets a later exchange use this one's memory, and so ends the life of its texts.
 func (x *exchange) release() {
+	if x.size > maxReused {
+		return
+	}
 	x.state = state{}
-	clear(x.room.entries[:])
-	x.room.used, x.indexes = 0, x.indexes[:0]
+	clear(x.entries)
+	x.entries, x.links = x.entries[:0], x.links[:0]
+	x.text, x.indexes = x.text[:0], x.indexes[:0]
 	exchangePool.Put(x)
 }
 

@@ -50,7 +50,7 @@ func (g *grouper) next() *exchange {
 	for {
 		for !g.ended && !g.ready() {
 			if p, e, ok := g.events.next(); ok {
-				g.take(&p, &e)
+				g.take(p, e)
 			} else if g.events.cutter.starved {
 				return nil
 			} else {
@@ -77,7 +77,8 @@ func (g *grouper) ready() bool {
 func (g *grouper) push(line int) *exchange {
 	x := newExchange(line)
 	if g.held >= maxHeldIndexed {
-		x.indexes = nil
+		// Memory from the pool may be far more than this exchange is counted for.
+		x.text, x.indexes = nil, nil
 	}
 	x.ticket = g.popped + len(g.queue)
 	g.queue = append(g.queue, x)
@@ -98,7 +99,7 @@ func (g *grouper) pop() *exchange {
 	}
 	g.unlinked.remove(x)
 	if x.id != "" && (x.has(requestPart) || x.has(routingPart)) {
-		g.passed[linkTo(x.id)] = x.earlier | x.parts
+		g.passed[x.idLink] = x.earlier | x.parts
 	}
 	return x
 }
@@ -247,9 +248,9 @@ func (g *grouper) name(x *exchange, id string, e *event, line int) {
 	if id == "" && e.part != requestPart {
 		return
 	}
-	x.id, x.line = x.keep(id), line
+	x.id, x.idLink, x.line = x.keep(id), linkTo(id), line
 	x.key = x.keep(e.record.Get("businessKey").Text())
-	x.earlier, x.late = g.passed[linkTo(id)]
+	x.earlier, x.late = g.passed[x.idLink]
 }
 
 // keep copies what matters of a record, so that the rest of the log can be freed.
@@ -287,7 +288,7 @@ func (g *grouper) keepRequest(x *exchange, e *event) {
 	if len(g.fields.Fields) > 0 || g.fields.OtherFields {
 		x.record = x.keep(e.record.Raw())
 	}
-	if version := e.record.Get("schemaVersion"); version.Exists() && version.Text() != "1" {
+	if version := e.record.Get("schemaVersion"); version.Exists() && count(version) != 1 {
 		x.caveat = fmt.Sprintf("A Trace Log has schemaVersion %.20q, "+
 			"and was read as version 1, the only one known.", version.Text())
 	}

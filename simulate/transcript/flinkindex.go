@@ -83,7 +83,7 @@ func (r *Reader) indexLogs() *logIndex {
 }
 
 func (index *logIndex) noteRequest(x *exchange, at place) {
-	id := linkTo(x.id)
+	id := x.idLink
 	if id == 0 {
 		return
 	}
@@ -178,7 +178,7 @@ func (index *logIndex) complete(x *exchange, at place) bool {
 	if index.adopted[at] != nil {
 		return false
 	}
-	if h, known := index.homes[linkTo(x.id)]; known && x.has(requestPart) {
+	if h, known := index.homes[x.idLink]; known && x.has(requestPart) {
 		if h.place != at {
 			return false
 		}

@@ -13,52 +13,70 @@ type eventScanner struct {
 	// ahead was cut while the format was being recognised.
 	ahead   []piece
 	decoder decoder
+	piece   piece
+	event   event
 	// recognised is true once any event has been seen.
 	recognised bool
 }
 
 // next returns the next event that has a part, or a piece whose err is set.
-// The event's values last until the next call.
-func (s *eventScanner) next() (piece, event, bool) {
-	for {
-		var p piece
-		if len(s.ahead) > 0 {
-			p, s.ahead = s.ahead[0], s.ahead[1:]
-		} else if cut, ok := s.cutter.cut(); ok {
-			p = cut
-		} else {
-			return piece{}, event{}, false
+// Both last until the next call.
+func (s *eventScanner) next() (*piece, *event, bool) {
+	p, e := &s.piece, &s.event
+	for s.cut() {
+		if p.err == nil {
+			p.err = s.open()
 		}
-		if p.err != nil {
-			return p, event{}, true
-		}
-		record, err := s.decoder.parse(p)
-		if err != nil {
-			if s.takeGlued(p) {
-				err = errors.New("the JSON is cut off")
-			}
-			if strings.HasPrefix(p.text, "{") && !p.prefixed || mentionsEvent(p.text) || opensRecord(p.text) {
-				return piece{line: p.line, err: err}, event{}, true
-			}
-			continue
-		}
-		e, ok := unwrap(record)
-		s.recognised = s.recognised || ok
-		switch {
-		case e.part != noPart:
+		if p.err != nil || e.part != noPart {
 			return p, e, true
-		case ok:
-			err = e.hiddenEvent()
-		case !p.prefixed && formatOf(record) != "":
-			err = fmt.Errorf("this is no record of a Flink log, but %s", shape(record))
-		case record.Get("schemaVersion").Exists() && record.Get("timestamp").Exists(),
-			!p.prefixed && strings.Contains(p.text, `_event"`):
-			err = fmt.Errorf("%w, which may hold a chat event: %s", errEnvelope, shape(record))
-		}
-		if err != nil {
-			return piece{line: p.line, err: err}, event{}, true
 		}
 	}
+	return nil, nil, false
+}
+
+func (s *eventScanner) cut() (ok bool) {
+	if len(s.ahead) > 0 {
+		s.piece, s.ahead = s.ahead[0], s.ahead[1:]
+		return true
+	}
+	s.piece, ok = s.cutter.cut()
+	return ok
+}
+
+// open reads the piece as an event. What is only an ordinary log's text is no fault, and has no part.
+func (s *eventScanner) open() error {
+	p, e := &s.piece, &s.event
+	record, err := s.decoder.parser.Parse(p.text)
+	if err != nil {
+		e.part = noPart
+		return s.fault()
+	}
+	ok := e.unwrap(record)
+	s.recognised = s.recognised || ok
+	switch {
+	case e.part != noPart:
+	case ok:
+		return e.hiddenEvent()
+	case !p.prefixed && formatOf(record) != "":
+		return fmt.Errorf("this is no record of a Flink log, but %s", shape(record))
+	case record.Get("schemaVersion").Exists() && record.Get("timestamp").Exists(),
+		!p.prefixed && strings.Contains(p.text, `_event"`):
+		return fmt.Errorf("%w, which may hold a chat event: %s", errEnvelope, shape(record))
+	}
+	return nil
+}
+
+// fault says what is wrong with a piece that is not JSON, if it was meant to be.
+func (s *eventScanner) fault() error {
+	p := s.piece
+	_, err := s.decoder.parse(p)
+	if s.takeGlued(p) {
+		err = errors.New("the JSON is cut off")
+	}
+	if strings.HasPrefix(p.text, "{") && !p.prefixed || mentionsEvent(p.text) || opensRecord(p.text) {
+		return err
+	}
+	return nil
 }
 
 // takeGlued saves the record that a job which stopped in mid-record appended to the same line.

@@ -3,6 +3,8 @@ package transcript_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -367,4 +369,42 @@ func TestRoundsThatComeTooLateAreCounted(t *testing.T) {
 	long := traced(requestType, "long", chat(strings.Repeat("c", 16<<20)))
 	expectStories(t, readText(t, options{}, lines(slices.Insert(log, 5, long)...)),
 		"ticket-41 pro:strategy final , calls 2:?", "k unanswered", "skipped: tool rounds whose request…too long…")
+}
+
+// Logs have gaps and repeats, and users put them together in any way.
+func TestAnyMixOfRecordsGivesEachRequestOnce(t *testing.T) {
+	var records []string
+	for n, name := range []string{"event-tools-all", "chat-judge", "chat-fallback"} {
+		log := renumbered(traceLog(t, name), n)
+		records = slices.Concat(records, log, wrapped(t, renumbered(log, n), name, "_input_event"))
+	}
+	eventID := regexp.MustCompile(`"eventId":"([^"]+)"`)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 40 {
+		files, expected := make([]string, 3), map[string]int{}
+		for range 12 {
+			start, file := random.IntN(len(records)), random.IntN(len(files))
+			run := records[start:min(start+random.IntN(40), len(records))]
+			files[file] += lines(run...)
+			for _, request := range only(run, requestType) {
+				expected[eventID.FindStringSubmatch(request)[1]] = 1
+			}
+		}
+		folder(t, "a.log", files[0], "b.log", files[1], "c.log", files[2])
+		whole, got := read(t, options{}, "."), map[string]int{}
+		for _, record := range whole {
+			for _, request := range record.Requests {
+				if request.Lost == nil || expected[request.ID] > 0 {
+					got[request.ID]++
+				}
+				if request.Recorded != nil && len(request.Recorded.Rounds) > 2 {
+					t.Errorf("a round counts twice: %s", story(request))
+				}
+			}
+		}
+		if !maps.Equal(got, expected) {
+			t.Fatalf("got the requests %v\nwant %v", got, expected)
+		}
+		sameRecords(t, readShards(t, 2, "."), whole)
+	}
 }

@@ -1,8 +1,13 @@
 package jsonscan
 
+import "unsafe"
+
 // Index is a parsed value without its text. It spares a caller that keeps the
 // text for later a second parse.
 type Index []node
+
+// IndexBytes is the memory that each element of an Index takes.
+const IndexBytes = int(unsafe.Sizeof(node{}))
 
 // IndexLen returns how much longer AppendIndex would make an Index.
 func (v Value) IndexLen() int {
@@ -31,6 +36,6 @@ func (v Value) AppendIndex(index Index) Index {
 
 // Restore is Parse for a text whose index was kept.
 func (p *Parser) Restore(text string, index Index) Value {
-	p.text, p.nodes = text, append(p.nodes[:0], index...)
+	p.text, p.nodes = text, index
 	return Value{p, 0}
 }

@@ -51,9 +51,10 @@ const anyLength = 1<<16 - 1
 // Parser parses one text after another. Each Parse ends the life of the Values
 // of the one before, but not of the strings taken from them.
 type Parser struct {
-	text  string
-	nodes []node
-	err   *Error
+	text string
+	// nodes is own after a Parse, and the caller's after a Restore.
+	nodes, own []node
+	err        *Error
 	// strings holds the unescaped strings, and has room for more.
 	strings []byte
 }
@@ -73,8 +74,9 @@ func (p *Parser) Parse(text string) (Value, error) {
 
 // ParseFirst indexes the value that text starts with, and returns where it ends.
 func (p *Parser) ParseFirst(text string) (Value, int, error) {
-	p.text, p.nodes, p.err = text, p.nodes[:0], nil
+	p.text, p.nodes, p.err = text, p.own[:0], nil
 	end := p.value(0)
+	p.own = p.nodes
 	if end < 0 {
 		return Value{}, 0, p.err
 	}
@@ -83,7 +85,7 @@ func (p *Parser) ParseFirst(text string) (Value, int, error) {
 
 // Recycle ends the life of all strings taken so far, to use their memory again.
 func (p *Parser) Recycle() {
-	p.text, p.strings = "", p.strings[:0]
+	p.text, p.nodes, p.strings = "", nil, p.strings[:0]
 }
 
 // The methods below take the offset of what they scan and return the offset
