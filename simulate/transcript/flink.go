@@ -42,7 +42,7 @@ func (d *decoder) flinkRecord(x *exchange) Record {
 	d.traceLog = x.trace
 	requests := d.requests.take(1)
 	request := &requests[0]
-	request.ID, request.Conversation = x.id, x.key
+	request.ID, request.Conversation = jsonscan.Valid(x.id), x.key
 	fields := d.flinkFields(x)
 	if e := x.first(requestPart); e != nil {
 		request.Time = e.time
@@ -53,7 +53,7 @@ func (d *decoder) flinkRecord(x *exchange) Record {
 		request.Lost = &simulate.Loss{Newest: requestMissing}
 	}
 	if x.parts != requestPart.bit() {
-		request.Recorded = d.flinkRecording(x)
+		request.Recorded = d.flinkRecording(x, request.ID)
 		if events := request.Recorded.Events; request.Target == "" && len(events) > 0 {
 			request.Target = events[0].Router
 		}
@@ -121,19 +121,19 @@ func (d *decoder) flinkRequest(request *simulate.Request, attributes value) erro
 // keptText keeps the dots of a cut string, so that it equals no whole name.
 func keptText(v value) string { return v.Get("truncatedString").Or(v).Str() }
 
-func (d *decoder) flinkRecording(x *exchange) *simulate.Recording {
+func (d *decoder) flinkRecording(x *exchange, id string) *simulate.Recording {
 	recorded := &d.recordings.take(1)[0]
 	events := d.events.take(1)[:0]
 	for i := range x.entries {
 		if x.entries[i].part == routingPart {
-			events = addRouting(events, routingOf(d.reopen(&x.entries[i]), x.id))
+			events = addRouting(events, routingOf(d.reopen(&x.entries[i]), id))
 		}
 	}
 	if response := x.first(responsePart); response != nil {
 		block := d.flinkResponse(recorded, d.reopen(response))
 		// The response repeats the decision, but not its source if another model answered.
 		if block.Exists() && !hasDecision(events) {
-			if e := routingOf(block, x.id); !followsDecision(e) {
+			if e := routingOf(block, id); !followsDecision(e) {
 				events = addRouting(events, e)
 			}
 		}

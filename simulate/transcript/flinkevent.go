@@ -176,7 +176,15 @@ func (e *event) payloadID() string {
 	if id.Kind() == jsonscan.Object {
 		return ""
 	}
-	return id.Text()
+	return idOf(id)
+}
+
+// idOf is Text without the check of its UTF-8, which comparing ids does not need.
+func idOf(v value) string {
+	if v.Kind() == jsonscan.String {
+		return v.Name()
+	}
+	return v.Text()
 }
 
 // isStart reports whether a call's record only says that it has begun.

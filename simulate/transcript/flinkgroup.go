@@ -149,14 +149,14 @@ type references struct {
 }
 
 func referencesOf(e *event) references {
-	r := references{action: actionLink(e.action.Name())}
+	r := references{action: actionLink(idOf(e.action))}
 	wrapped := e.wrapper.Exists()
 	if wrapped {
-		id := e.wrapper.First("invocation_id", "call_id").Text()
-		r.invocation = linkTo(id) * (linkTo(e.record.Get("inputRunId").Text()) | 1)
+		id := idOf(e.wrapper.First("invocation_id", "call_id"))
+		r.invocation = linkTo(id) * (linkTo(idOf(e.record.Get("inputRunId"))) | 1)
 	}
 	if e.part == requestPart {
-		r.request, r.certain = e.id.Text(), true
+		r.request, r.certain = idOf(e.id), true
 		r.id = linkTo(r.request)
 		r.links[0] = r.id
 		if e.wrapper.Get("bootstrap").Raw() == "true" {
@@ -166,10 +166,10 @@ func referencesOf(e *event) references {
 		return r
 	}
 
-	parent, inPayload := e.parent.Text(), e.payloadID()
+	parent, inPayload := idOf(e.parent), e.payloadID()
 	r.parent = linkTo(parent)
 	if e.part != routingPart && e.part != responsePart {
-		r.id = linkTo(e.id.Text())
+		r.id = linkTo(idOf(e.id))
 	}
 	switch e.part {
 	case routingPart, responsePart:
@@ -248,7 +248,8 @@ func (g *grouper) name(x *exchange, id string, e *event, line int) {
 	if id == "" && e.part != requestPart {
 		return
 	}
-	x.id, x.idLink, x.line = x.keep(id), linkTo(id), line
+	x.id, x.idLink = x.keep(id), linkTo(id)
+	x.line = line
 	x.key = x.keep(e.record.Get("businessKey").Text())
 	x.earlier, x.late = g.passed[x.idLink]
 }

@@ -1,6 +1,9 @@
 package jsonscan
 
-import "unsafe"
+import (
+	"unicode/utf8"
+	"unsafe"
+)
 
 // Index is a parsed value without its text. It spares a caller that keeps the
 // text for later a second parse.
@@ -37,5 +40,7 @@ func (v Value) AppendIndex(index Index) Index {
 // Restore is Parse for a text whose index was kept.
 func (p *Parser) Restore(text string, index Index) Value {
 	p.text, p.nodes = text, index
+	// One check of a short text is cheaper than one for each of its strings.
+	p.valid = utf8.ValidString(text)
 	return Value{p, 0}
 }

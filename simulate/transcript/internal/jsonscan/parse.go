@@ -52,9 +52,11 @@ const anyLength = 1<<16 - 1
 // of the one before, but not of the strings taken from them.
 type Parser struct {
 	text string
-	// nodes is own after a Parse, and the caller's after a Restore.
+	// nodes is a part of own after a Parse, and the caller's after a Restore.
 	nodes, own []node
 	err        *Error
+	// valid is true if text is known to be UTF-8.
+	valid bool
 	// strings holds the unescaped strings, and has room for more.
 	strings []byte
 }
@@ -74,9 +76,9 @@ func (p *Parser) Parse(text string) (Value, error) {
 
 // ParseFirst indexes the value that text starts with, and returns where it ends.
 func (p *Parser) ParseFirst(text string) (Value, int, error) {
-	p.text, p.nodes, p.err = text, p.own[:0], nil
+	p.text, p.err = text, nil
+	p.valid = false
 	end := p.value(0)
-	p.own = p.nodes
 	if end < 0 {
 		return Value{}, 0, p.err
 	}
@@ -127,61 +129,55 @@ func (p *Parser) space(i int) int {
 	return i
 }
 
-// leaf fills its node in place. One that is built first and then copied stalls the processor.
-func (p *Parser) leaf(kind Kind, start, end int, escaped bool) int {
-	p.nodes = append(p.nodes, node{})
-	n := &p.nodes[len(p.nodes)-1]
-	n.start, n.end = uint32(start), uint32(end)
-	n.next = uint32(len(p.nodes))
-	n.kind, n.escaped = kind, escaped
-	return end
-}
-
 // value is one loop with the scan of plain strings written out in it, because a
 // log's values are so short that a call for each would take a third of the time.
 func (p *Parser) value(i int) int {
 	text := unsafe.Slice(unsafe.StringData(p.text), len(p.text))
+	nodes := p.own
 	// open is the innermost container that has not ended. Until it does, its
 	// next holds the container around it.
-	var open uint32
+	count, open, depth := 0, 0, 0
 	var closer byte
-	depth, wantKey := 0, false
+	wantKey := false
 	for {
-		if len(p.nodes) >= MaxValues {
-			return p.fail(i, fmt.Sprintf("the JSON holds more than %d values, the limit for one record", MaxValues))
+		if uint(count) >= uint(len(nodes)) {
+			if count >= MaxValues {
+				return p.fail(i, fmt.Sprintf("the JSON holds more than %d values, the limit for one record", MaxValues))
+			}
+			nodes = p.grow()
+			continue
 		}
-		start := i
+		// A node is filled in place. One that is built first and then copied stalls the processor.
+		n := &nodes[count]
+		n.start, n.next = uint32(i), uint32(count+1)
+		n.escaped, n.lengths = false, 0
 		switch c := at(text, i); {
 		case c == '"':
-			for i++; i+16 <= len(text); i += 16 {
-				block := text[i : i+16]
-				if low := specials(binary.LittleEndian.Uint64(block)); low != 0 {
-					i += bits.TrailingZeros64(low) >> 3
-					break
-				}
-				if high := specials(binary.LittleEndian.Uint64(block[8:])); high != 0 {
-					i += 8 + bits.TrailingZeros64(high)>>3
+			n.kind = String
+			for i++; i+8 <= len(text); i += 8 {
+				word := (*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(text)), i))
+				if found := specials(binary.LittleEndian.Uint64(word[:])); found != 0 {
+					i += bits.TrailingZeros64(found) >> 3
 					break
 				}
 			}
 			if at(text, i) == '"' {
-				i = p.leaf(String, start, i+1, false)
-			} else {
-				i = p.restOfString(start, i)
+				i++
+			} else if i = p.restOfString(n, i); i < 0 {
+				return -1
 			}
-			if !wantKey || i < 0 {
+			if !wantKey {
 				break
 			}
-			p.nodes[open].lengths |= 1 << ((i - start - len(`""`)) & 15)
-			if p.nodes[len(p.nodes)-1].escaped {
-				p.nodes[open].lengths = anyLength
-			}
+			n.end = uint32(i)
+			nodes[open].lengths |= n.lengthBit()
 			if at(text, i) != ':' {
 				if i = p.space(i); at(text, i) != ':' {
 					return p.unexpected(i, "where a colon should be")
 				}
 			}
 			i++
+			count++
 			wantKey = false
 			continue
 		case isSpace(c):
@@ -190,26 +186,33 @@ func (p *Parser) value(i int) int {
 		case wantKey:
 			return p.unexpected(i, "where a key should start")
 		case c == '{' || c == '[':
-			if depth++; depth > MaxDepth {
+			if depth == MaxDepth {
 				return p.fail(i, fmt.Sprintf("the JSON is nested more than %d levels deep, the limit", MaxDepth))
 			}
-			kind := Array
+			n.kind = Array
 			if c == '{' {
-				kind = Object
+				n.kind = Object
 			}
-			p.leaf(kind, i, 0, false)
-			p.nodes[len(p.nodes)-1].next = open
-			open, closer = uint32(len(p.nodes)-1), closerOf(c)
-			if i = p.space(i + 1); at(text, i) != closer {
-				wantKey = kind == Object
-				continue
+			if i = p.space(i + 1); at(text, i) == closerOf(c) {
+				i++
+				break
 			}
+			n.next = uint32(open)
+			open, closer = count, closerOf(c)
+			wantKey = c == '{'
+			depth++
+			count++
+			continue
 		default:
-			i = p.word(i)
+			if n.kind, i = p.word(i); i < 0 {
+				return -1
+			}
 		}
+		n.end = uint32(i)
+		count++
 
 		// A value has ended, and so may the containers around it.
-		for ; i >= 0 && depth > 0 && at(text, i) != ','; i++ {
+		for ; depth > 0 && at(text, i) != ','; i++ {
 			c := at(text, i)
 			if isSpace(c) {
 				continue
@@ -217,13 +220,14 @@ func (p *Parser) value(i int) int {
 			if c != closer {
 				return p.unexpected(i, "where a comma or "+string(closer)+" should be")
 			}
-			ended := &p.nodes[open]
-			open = ended.next
-			ended.end, ended.next = uint32(i+1), uint32(len(p.nodes))
-			closer = closerOf(text[p.nodes[open].start])
+			ended := &nodes[open]
+			open = int(ended.next)
+			ended.end, ended.next = uint32(i+1), uint32(count)
+			closer = closerOf(text[nodes[open].start])
 			depth--
 		}
-		if i < 0 || depth == 0 {
+		if depth == 0 {
+			p.nodes = nodes[:count]
 			return i
 		}
 		i++
@@ -231,25 +235,40 @@ func (p *Parser) value(i int) int {
 	}
 }
 
+func (p *Parser) grow() []node {
+	grown := make([]node, min(max(2*len(p.own), 32), MaxValues))
+	copy(grown, p.own)
+	p.own = grown
+	return grown
+}
+
+// lengthBit returns what a key adds to its object's lengths.
+func (n *node) lengthBit() uint16 {
+	if n.escaped {
+		return anyLength
+	}
+	return 1 << ((n.end - n.start - uint32(len(`""`))) & 15)
+}
+
 // closerOf relies on ASCII, where each closing bracket is two after its opening one.
 func closerOf(opener byte) byte { return opener + 2 }
 
 // word scans a value that is neither a string nor a container.
-func (p *Parser) word(i int) int {
+func (p *Parser) word(i int) (Kind, int) {
 	switch p.at(i) {
 	case 't':
-		return p.literal(i, Bool, "true")
+		return Bool, p.literal(i, "true")
 	case 'f':
-		return p.literal(i, Bool, "false")
+		return Bool, p.literal(i, "false")
 	case 'n':
-		return p.literal(i, Null, "null")
+		return Null, p.literal(i, "null")
 	}
-	return p.number(i)
+	return Number, p.number(i)
 }
 
-func (p *Parser) literal(i int, kind Kind, word string) int {
+func (p *Parser) literal(i int, word string) int {
 	if strings.HasPrefix(p.text[i:], word) {
-		return p.leaf(kind, i, i+len(word), false)
+		return i + len(word)
 	}
 	if strings.HasPrefix(word, p.text[i:]) {
 		i = len(p.text)
@@ -257,8 +276,7 @@ func (p *Parser) literal(i int, kind Kind, word string) int {
 	return p.unexpected(i, "where a value should start")
 }
 
-func (p *Parser) number(start int) int {
-	i := start
+func (p *Parser) number(i int) int {
 	if p.at(i) == '-' {
 		i++
 	} else if p.at(i)-'0' > 9 {
@@ -278,10 +296,7 @@ func (p *Parser) number(start int) int {
 		}
 		i = p.digits(i)
 	}
-	if i < 0 {
-		return -1
-	}
-	return p.leaf(Number, start, i, false)
+	return i
 }
 
 func (p *Parser) digits(start int) int {
@@ -295,15 +310,15 @@ func (p *Parser) digits(start int) int {
 	return i
 }
 
-// restOfString scans the string that starts at start, from i on.
-func (p *Parser) restOfString(start, i int) int {
-	for escaped := false; ; {
+// restOfString scans a string from i on.
+func (p *Parser) restOfString(n *node, i int) int {
+	for {
 		i = NextSpecial(p.text, i)
 		switch p.at(i) {
 		case '"':
-			return p.leaf(String, start, i+1, escaped)
+			return i + 1
 		case '\\':
-			escaped = true
+			n.escaped = true
 		default:
 			return p.unexpected(i, "in a string")
 		}

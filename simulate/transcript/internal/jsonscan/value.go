@@ -148,7 +148,16 @@ func (v Value) Name() string {
 }
 
 // Str returns a string's text, which may share memory with the parsed text.
-func (v Value) Str() string { return Valid(v.Name()) }
+func (v Value) Str() string {
+	if v.Kind() != String {
+		return ""
+	}
+	text := v.p.name(&v.p.nodes[v.i])
+	if v.p.valid {
+		return text
+	}
+	return Valid(text)
+}
 
 // Text returns a string's text, "" for null, and any other value as it is written.
 func (v Value) Text() string {
@@ -163,7 +172,11 @@ func (v Value) Float() (float64, bool) {
 	if !v.IsSet() {
 		return 0, false
 	}
-	number, err := strconv.ParseFloat(v.Text(), 64)
+	text := v.Raw()
+	if v.Kind() == String {
+		text = v.Name()
+	}
+	number, err := strconv.ParseFloat(text, 64)
 	return number, err == nil
 }
 
@@ -186,15 +199,15 @@ func Valid(text string) string {
 }
 
 func (p *Parser) name(n *node) string {
-	text := p.text[n.start+1 : n.end-1]
 	if n.escaped {
-		return p.unescape(text)
+		return p.unescape(n)
 	}
-	return text
+	return p.text[n.start+1 : n.end-1]
 }
 
 // unescape relies on Parse having checked the escapes. None makes the text longer.
-func (p *Parser) unescape(text string) string {
+func (p *Parser) unescape(n *node) string {
+	text := p.text[n.start+1 : n.end-1]
 	if len(text) > cap(p.strings)-len(p.strings) {
 		const most = 256 << 10
 		p.strings = make([]byte, 0, max(len(text), min(max(len(p.text), 2*cap(p.strings)), most)))
