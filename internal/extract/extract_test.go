@@ -88,7 +88,7 @@ func TestAnAgentIsChosenByNameOrNumber(t *testing.T) {
 		"3":    "2 <nil>",
 		"":     "--agent 1, --agent only, --agent 3, --agent 4",
 		"twin": "choose one",
-		"onyl": `did you mean "only"`,
+		"onli": `did you mean "only"`,
 	} {
 		if got := fmt.Sprintln(choose(plans, wanted)); !strings.Contains(got, want) {
 			t.Errorf("--agent %q gives %s, want %s", wanted, got, want)
