@@ -118,27 +118,6 @@ func (t *Table) ContextWindow(agent *plan.Agent, model string) int {
 	return t.find(identify(agent, model)).contextWindow
 }
 
-// Across returns the prices for comparing agents, and the names whose own prices
-// it leaves out because they do not stand for the same model in all of them.
-func (t *Table) Across(agents ...*plan.Agent) (*Table, []string) {
-	if t == nil {
-		return nil, nil
-	}
-	shared := &Table{own: t.own, file: t.file}
-	for _, name := range slices.Sorted(maps.Keys(t.own)) {
-		models := map[identity]bool{}
-		for _, agent := range agents {
-			if resourceOf(agent, name) != nil {
-				models[identify(agent, name)] = true
-			}
-		}
-		if len(models) > 1 && t.own[name].rate != nil {
-			shared.ambiguous = append(shared.ambiguous, name)
-		}
-	}
-	return shared, shared.ambiguous
-}
-
 // find takes each part of a listing from the most specific place that has it.
 func (t *Table) find(model identity) (found listing) {
 	if t == nil {

@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"slices"
+
 	"routerctl/internal/price"
 	"routerctl/simulate"
 )
@@ -12,15 +14,17 @@ type sizes struct {
 	// counted are the messages behind all, and empty is the part of all that a bound prompt displaces.
 	counted    []simulate.Message
 	all, empty int
-	// rounds has the input of each tool round.
+	// rounds has the first round, and then each tool round.
 	rounds []roundSize
 }
 
+// roundSize is what is known of one round's input. A neighbour's recorded count
+// covers what the messages do not show, such as tool definitions.
 type roundSize struct {
-	tokens int
-	// whole marks a size that builds on an earlier call's recorded count. Any
-	// other is what the round adds to the first call's estimate.
-	whole bool
+	// added estimates the messages since the first round.
+	added int
+	// fromEarlier and fromLater are the input as it follows from the nearest recorded count, or 0.
+	fromEarlier, fromLater int
 }
 
 // count moves on to s.request, which may be the next turn of the one before.
@@ -40,37 +44,51 @@ func (s *sizes) count() {
 		}
 	}
 	s.counted = request.Messages
-	s.rounds = s.rounds[:0]
-	if request.Recorded == nil {
-		return
+	s.rounds = append(s.rounds[:0], roundSize{})
+	if request.Recorded != nil {
+		s.countRounds(request.Recorded)
 	}
-	var size roundSize
-	before := request.Recorded.Usage
-	for i := range request.Recorded.Rounds {
-		round := &request.Recorded.Rounds[i]
+}
+
+func (s *sizes) countRounds(recorded *simulate.Recording) {
+	before := recorded.Usage
+	for i := range recorded.Rounds {
+		size := s.rounds[i]
 		if before != nil {
-			size = roundSize{tokens: before.Input, whole: true}
+			size.fromEarlier = before.Input
 		}
-		size.tokens += price.MessageTokens(round.Added)
+		added := price.MessageTokens(recorded.Rounds[i].Added)
+		size.added += added
+		if size.fromEarlier > 0 {
+			size.fromEarlier += added
+		}
 		s.rounds = append(s.rounds, size)
-		before = round.Usage
+		before = recorded.Rounds[i].Usage
+	}
+	isCut := func(message simulate.Message) bool { return message.Cut != "" }
+	for i := len(recorded.Rounds) - 1; i >= 0; i-- {
+		round, next := &recorded.Rounds[i], s.rounds[i+1]
+		if round.Usage != nil {
+			next.fromLater = round.Usage.Input
+		}
+		// What a log cut from a tool's result must not be charged to the calls before it.
+		if len(round.Added) > 0 && !slices.ContainsFunc(round.Added, isCut) {
+			s.rounds[i].fromLater = max(0, next.fromLater-(next.added-s.rounds[i].added))
+		}
 	}
 }
 
 // input estimates a round's call to a model whose bound prompt has so many tokens.
 func (s *sizes) input(round, prompt int) int {
-	var size roundSize
-	if round > 0 {
-		size = s.rounds[round-1]
+	size := s.rounds[round]
+	if size.fromEarlier > 0 {
+		return size.fromEarlier
 	}
-	if size.whole {
-		return size.tokens
-	}
-	first := price.InputTokens(nil) + price.TextTokens(s.request.Tools) + prompt + s.all
+	tokens := price.InputTokens(nil) + price.TextTokens(s.request.Tools) + prompt + s.all + size.added
 	if prompt > 0 {
-		first -= s.empty
+		tokens -= s.empty
 	}
-	return first + size.tokens
+	return max(tokens, size.fromLater)
 }
 
 // chooserInput estimates what a judge, a decision model or a signal was sent.

@@ -11,6 +11,7 @@ import (
 	"routerctl/internal/check"
 	"routerctl/internal/config"
 	"routerctl/internal/diff"
+	"routerctl/internal/price"
 	"routerctl/internal/replay"
 	"routerctl/internal/summary"
 	"routerctl/internal/workspace"
@@ -134,6 +135,13 @@ func (s *Session) sides(run Run) (sides []*replay.Side, err error) {
 	var own sideOptions
 	if run.Against != nil {
 		own.recordedBy = run.Against.Router
+	}
+	// A fake follows its model through a rename, or it would shape one side's cost alone.
+	own.scripts = overlay(s.scripts)
+	for _, before := range run.all() {
+		for _, after := range run.all() {
+			price.Inherit(own.scripts, before.Router.Agent, after.Router.Agent)
+		}
 	}
 	for _, target := range run.all() {
 		side, err := s.side(target, own)
