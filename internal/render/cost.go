@@ -64,14 +64,24 @@ func totalNotes(s *summary.Summary) (notes []string) {
 		}
 		notes = append(notes, note+".")
 	}
-	if period := cost.Period; period != nil && period.Per30Days.Known {
-		note := fmt.Sprintf("At the rate of these %s, 30 days cost %s", span(period.Seconds), money(period.Per30Days))
-		if untimed := s.Requests - period.Requests; untimed > 0 {
-			note += ", leaving out " + count(untimed, "request") + " without a time"
-		}
-		notes = append(notes, note+".")
+	if cost.Period != nil && cost.Total.Known {
+		notes = append(notes, monthNote(cost.Period, s.Requests))
 	}
 	return notes
+}
+
+func monthNote(period *summary.Period, requests int) string {
+	if period.TooShort() {
+		return "The traffic spans less than a minute, too little to give a cost for 30 days."
+	}
+	note := fmt.Sprintf("At the rate of these %s, 30 days cost %s", span(period.Seconds), money(period.Per30Days))
+	if untimed := requests - period.Requests; untimed > 0 {
+		note += ", leaving out " + count(untimed, "request") + " without a time"
+	}
+	if period.Seconds < (24 * time.Hour).Seconds() {
+		note += "; less than a day of traffic may not be typical"
+	}
+	return note + "."
 }
 
 func cacheNotes(cache *summary.Cache) (notes []string) {
@@ -112,7 +122,7 @@ func costChangeNotes(s *summary.Summary) []string {
 			line("In first rounds", less(c.Cost, c.ToolRoundCost), less(c.NewCost, c.NewToolRoundCost)),
 			line("In tool rounds", c.ToolRoundCost, c.NewToolRoundCost))
 	}
-	if period := s.Cost.Period; period != nil && period.Requests == s.Requests {
+	if period := s.Cost.Period; period != nil && period.Per30Days.Known && period.Requests == s.Requests {
 		what := "In 30 days, at the rate of these " + span(period.Seconds)
 		notes = append(notes, line(what, period.Over30Days(c.Cost), period.Over30Days(c.NewCost)))
 	}

@@ -40,13 +40,13 @@ func eventsOf(d *runfile.Decision, request *simulate.Request, result *simulate.R
 		pending = pending[count:]
 	}
 	addRouting(max(0, len(routed)-laterHops(result)))
-	round, cause := 0, id.String()
+	round, cause := 0, ""
 	for i := range result.Steps {
 		step := &result.Steps[i]
 		if step.Round > round {
 			round = step.Round
 			recorded := &request.Recorded.Rounds[round-1]
-			cause = add("_tool_request_event", toolRequestAttributes(step.Model, recorded), cause)
+			cause = add("_tool_request_event", toolRequestAttributes(step.Model, recorded), cmp.Or(cause, id.String()))
 			cause = add("_tool_response_event", toolResponseAttributes(cause, recorded), cause)
 		}
 		if round > 0 && step.Discarded && len(pending) > 0 {
@@ -67,10 +67,10 @@ func eventsOf(d *runfile.Decision, request *simulate.Request, result *simulate.R
 			response["structured_output"] = nil
 		}
 		response["response"] = lastAnswer(result)
-		add("_chat_response_event", response, "")
+		add("_chat_response_event", response, cause)
 	case d.Status == simulate.StatusFailed && !d.JobFails:
 		response["status"] = "FAILED"
-		add("_chat_response_event", response, "")
+		add("_chat_response_event", response, cause)
 	}
 	return events
 }

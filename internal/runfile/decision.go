@@ -195,6 +195,6 @@ type Event struct {
 	ID         string `json:"id"`
 	Type       string `json:"type"`
 	Attributes any    `json:"attributes"`
-	// Upstream is the id of the event that caused a tool's event.
+	// Upstream is the id of the event that caused this one, from a request's first tool round on.
 	Upstream string `json:"upstreamEventId,omitempty"`
 }

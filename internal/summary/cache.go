@@ -31,7 +31,7 @@ const (
 	cacheLifetime     = 5 * time.Minute
 	longCacheLifetime = time.Hour
 	// RememberedConversations bounds the memory for the caches of interleaved conversations.
-	RememberedConversations = 50_000
+	RememberedConversations = 20_000
 )
 
 // caches follows which models hold each conversation in their prompt cache.

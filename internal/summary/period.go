@@ -9,10 +9,13 @@ import (
 // Period is the time that the traffic covers, from its first request to its last.
 type Period struct {
 	Seconds float64 `json:"seconds"`
-	// Requests counts those that have a time. Per30Days is their cost at the same rate.
+	// Requests counts those that have a time. Per30Days is their cost at the same rate, unless the period is TooShort.
 	Requests  int             `json:"requests"`
 	Per30Days runfile.Dollars `json:"per_30_days"`
 }
+
+// TooShort reports whether the period is a mere burst, from which no rate follows.
+func (p *Period) TooShort() bool { return p.Seconds < time.Minute.Seconds() }
 
 // Over30Days scales an amount that was spent in the period.
 func (p *Period) Over30Days(amount runfile.Dollars) runfile.Dollars {
@@ -45,7 +48,7 @@ func (s *periodSums) result(total runfile.Dollars) *Period {
 		return nil
 	}
 	period := &Period{Seconds: float64(s.lastMS-s.firstMS) / 1000, Requests: s.requests}
-	if total.Known {
+	if total.Known && !period.TooShort() {
 		period.Per30Days = period.Over30Days(s.cost)
 	}
 	return period
