@@ -1,15 +1,19 @@
 package cmd
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"routerctl/internal/render"
 	"routerctl/internal/summary"
 	"routerctl/internal/testenv"
 	"routerctl/plan"
@@ -204,6 +208,36 @@ func editedPlan(t *testing.T, replacements ...string) string {
 		t.Fatal(err)
 	}
 	return scratchFile(t, "edited.yaml", strings.NewReplacer(replacements...).Replace(string(original)))
+}
+
+// BenchmarkALongConversation reports the time for four times the turns as a ratio: 4 is linear, 16 quadratic.
+func BenchmarkALongConversation(b *testing.B) {
+	judge, err := os.ReadFile("testdata/bill/judge.yaml")
+	if err != nil {
+		b.Fatal(err)
+	}
+	capped := filepath.Join(b.TempDir(), "plan.yaml")
+	judge = bytes.Replace(judge, []byte("judge_model:"), []byte("max_context_chars: 2000, judge_model:"), 1)
+	if err := os.WriteFile(capped, judge, 0o600); err != nil {
+		b.Fatal(err)
+	}
+	replay := func(turns int) time.Duration {
+		const turn = `, {"role": "user", "content": "Where is my parcel?"}, {"role": "assistant", "content": "On its way."}`
+		conversation := `{"messages": [{"role": "system", "content": "Help."}` + strings.Repeat(turn, turns) + "]}"
+		quiet := render.Terminal{Writer: io.Discard}
+		a := &app{stdin: strings.NewReader(conversation), stdout: quiet, stderr: quiet}
+		start := time.Now()
+		if code := a.run(b.Context(), []string{"simulate", capped, "-", "--reply", "judge=big", "--prices", billPrices}); code != exitDone {
+			b.Fatalf("exit code %d", code)
+		}
+		return time.Since(start)
+	}
+	var short, long time.Duration
+	for b.Loop() {
+		short += replay(2000)
+		long += replay(8000)
+	}
+	b.ReportMetric(long.Seconds()/short.Seconds(), "x-time")
 }
 
 func TestALoggedModelKeepsItsPriceWhenItsNameMovesOn(t *testing.T) {

@@ -69,8 +69,9 @@ func capturedCalls(t *testing.T, api string) (samples []sample) {
 			}
 			return max(1, sum)
 		}
+		request := &record.Requests[0]
 		samples = append(samples, sample{
-			input:  float64(InputTokens(record.Requests[0].Messages)) / counted("prompt_tokens", "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),
+			input:  float64(InputTokens(request.Messages)+TextTokens(request.Tools)) / counted("prompt_tokens", "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),
 			output: float64(BlockTokens(answer)) / counted("completion_tokens", "output_tokens"),
 			plain:  !unseenInput.MatchString(requests[record.Line-1]) && !unseenOutput.MatchString(replies[record.Line-1]),
 		})

@@ -16,6 +16,7 @@ import (
 	"routerctl/internal/summary"
 	"routerctl/internal/workspace"
 	"routerctl/plan"
+	"routerctl/simulate/fake"
 )
 
 // Run is one replay of some transcripts.
@@ -136,13 +137,7 @@ func (s *Session) sides(run Run) (sides []*replay.Side, err error) {
 	if run.Against != nil {
 		own.recordedBy = run.Against.Router
 	}
-	// A fake follows its model through a rename, or it would shape one side's cost alone.
-	own.scripts = overlay(s.scripts)
-	for _, before := range run.all() {
-		for _, after := range run.all() {
-			price.Inherit(own.scripts, before.Router.Agent, after.Router.Agent)
-		}
-	}
+	own.scripts = s.inheritedScripts(run.all())
 	for _, target := range run.all() {
 		side, err := s.side(target, own)
 		if err != nil {
@@ -165,6 +160,18 @@ func (s *Session) sides(run Run) (sides []*replay.Side, err error) {
 		first.Sticky, err = s.sticky(run.Targets[0], run.StickySize, own)
 	}
 	return sides, err
+}
+
+// inheritedScripts lets a fake follow its model through a rename, or it would shape one side's cost alone.
+func (s *Session) inheritedScripts(targets []Target) map[string]fake.Script {
+	scripts := maps.Clone(s.scripts)
+	for _, before := range targets {
+		for _, after := range targets {
+			price.Inherit(scripts, before.Router.Agent, after.Router.Agent)
+		}
+	}
+	maps.DeleteFunc(scripts, func(model string, _ fake.Script) bool { return s.live.IsReal(model) })
+	return scripts
 }
 
 func (s *Session) sticky(target Target, size int, own sideOptions) (*replay.Sticky, error) {

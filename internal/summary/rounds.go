@@ -8,7 +8,7 @@ import (
 	"routerctl/internal/runfile"
 )
 
-// roundSums counts tool rounds, and the requests whose rounds need a caveat.
+// roundSums counts tool rounds, and notes whether any has estimated tokens.
 type roundSums struct {
 	rounds    int
 	estimated bool
@@ -43,11 +43,12 @@ func RoundCaveats(live, estimated bool) []string {
 }
 
 func (s *roundSums) caveats(summary *Summary) []string {
-	live := summary.Calls.Live+summary.Calls.Journal > 0
-	if s.rounds == 0 || !live && !summary.Run.HasPrices {
+	if s.rounds == 0 {
 		return nil
 	}
-	return RoundCaveats(live, s.estimated)
+	live := summary.Calls.Live+summary.Calls.Journal > 0
+	showsTokens := live || summary.Run.HasPrices
+	return RoundCaveats(live, showsTokens && s.estimated)
 }
 
 // readerCaveats are what the readers of the transcripts were unsure of.
