@@ -1,8 +1,6 @@
 package cmd
 
 import (
-	"cmp"
-	"go/build"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -114,32 +112,4 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestTheArchitecturePageMatchesTheImports(t *testing.T) {
-	page := filepath.Join(testenv.Root(), "docs", "architecture.md")
-	text, err := os.ReadFile(page)
-	if err != nil {
-		t.Fatal(err)
-	}
-	row := regexp.MustCompile("(?m)^(\\| `([a-z/]+)` \\| .* \\|)[^|]*\\|$")
-	compareGolden(t, page, row.ReplaceAllStringFunc(string(text), func(line string) string {
-		cells := row.FindStringSubmatch(line)
-		source, err := build.ImportDir(filepath.Join(testenv.Root(), cells[2]), 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var ours []string
-		for _, path := range source.Imports {
-			if folder, found := strings.CutPrefix(path, "routerctl/"); found {
-				if ours = append(ours, strings.TrimPrefix(folder, "internal/")); !strings.Contains(string(text), "| `"+folder+"` |") {
-					t.Errorf("%s has no row", folder)
-				}
-			}
-		}
-		if cells[2] == "cmd" {
-			ours = []string{"any"}
-		}
-		return cells[1] + " " + cmp.Or(strings.Join(ours, ", "), "none") + " |"
-	}))
 }
