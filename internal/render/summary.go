@@ -44,6 +44,9 @@ func headline(s *summary.Summary) section {
 	if s.Run.Shards > 1 {
 		head.lead += fmt.Sprintf(", shard %d/%d", s.Run.Shard, s.Run.Shards)
 	}
+	if s.Sticky != nil {
+		head.lead += ", with a sticky cache that Flink does not have"
+	}
 	if s.Partial {
 		head.lead, head.tone = "partial, interrupted after "+head.lead, warning
 	}
@@ -56,7 +59,7 @@ func headline(s *summary.Summary) section {
 			counts = append(counts, grouped(other.n)+" "+other.what)
 		}
 	}
-	head.note("%s", strings.Join(counts, ", "))
+	head.note("%s%s", judgeFailures(s.Judge), strings.Join(counts, ", "))
 	if s.ToolRounds > 0 {
 		head.note("with %s, made by the model that answered", count(s.ToolRounds, "tool round"))
 	}
@@ -108,10 +111,8 @@ func routeSections(s *summary.Summary) []section {
 		}
 		sections = append(sections, rules)
 	}
-	if judge := s.Judge; judge != nil {
-		health := section{title: "Judge", lead: fmt.Sprintf("asked %s, abstained %s (%s), %s truncated, latency p50 %s ms, p95 %s ms",
-			count(judge.Asked, "time"), grouped(judge.Abstained), shareOf(judge.Abstained, judge.Asked), count(judge.Truncated, "context"), grouped(judge.P50MS), grouped(judge.P95MS))}
-		sections = append(sections, health)
+	if s.Judge != nil {
+		sections = append(sections, judgeSection(s.Judge))
 	}
 	if len(s.Abstentions) > 0 {
 		sections = append(sections, causeSection("Abstentions", "these go to the default, "+s.Run.Default, s.Abstentions))
@@ -120,6 +121,31 @@ func routeSections(s *summary.Summary) []section {
 		sections = append(sections, section{title: "Calls", lead: fmt.Sprintf("%s live, %s from the journal, %s fake", grouped(calls.Live), grouped(calls.Journal), grouped(calls.Fake))})
 	}
 	return sections
+}
+
+func judgeSection(judge *summary.JudgeHealth) section {
+	choseNone := "abstained"
+	if judge.Undecided > judge.Abstained || judge.Failed > 0 {
+		choseNone = "chose no model for"
+	}
+	return section{title: "Judge", lead: strings.Join([]string{
+		"asked " + count(judge.Asked, "time"),
+		fmt.Sprintf("%s %s (%s)", choseNone, grouped(judge.Undecided), shareOf(judge.Undecided, judge.Asked)),
+		count(judge.Truncated, "context") + " truncated",
+		fmt.Sprintf("latency p50 %s ms, p95 %s ms", grouped(judge.P50MS), grouped(judge.P95MS)),
+	}, ", ")}
+}
+
+// judgeFailures says how often a judge gave no reply, or is empty. Where the
+// default answers then, such requests are ok although nothing routed them.
+func judgeFailures(judge *summary.JudgeHealth) string {
+	switch {
+	case judge == nil || judge.Failed == 0:
+		return ""
+	case judge.Failed == judge.Asked:
+		return "every judge call failed: "
+	}
+	return fmt.Sprintf("the judge failed for %s (%s): ", count(judge.Failed, "request"), shareOf(judge.Failed, judge.Asked))
 }
 
 // shownCauses is how many causes of one kind a report lists; JSON has them all.
@@ -205,7 +231,8 @@ func faultSections(s *summary.Summary) []section {
 		return nil
 	}
 	faults := section{title: "Unreadable", lead: count(s.Unreadable, "record"), tone: warning, columns: []column{{"place", literal}, {"cause", words}}}
-	for _, fault := range s.Faults {
+	folded, _ := s.FoldedFaults()
+	for _, fault := range folded {
 		faults.row(fmt.Sprintf("%s:%d", fault.File, fault.Line), fault.Message)
 	}
 	return []section{faults}

@@ -49,7 +49,7 @@ func (g Gates) Tripped(summary *Summary) (reasons []string) {
 	if limit := g.MaxAbstain; limit != nil {
 		undecided := 0
 		for _, flow := range summary.Flows {
-			if flow.InitialSource == "" || flow.InitialSource == "default" {
+			if isUndecided(flow.InitialSource) {
 				undecided += flow.Requests
 			}
 		}

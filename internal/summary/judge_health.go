@@ -14,6 +14,10 @@ type JudgeHealth struct {
 	// Asked counts the requests that it was called for.
 	Asked     int `json:"asked"`
 	Abstained int `json:"abstained"`
+	// Failed counts those for which no call gave a reply, whether the default then answered or not.
+	Failed int `json:"failed"`
+	// Undecided counts all for which it chose no model, as --max-abstain does.
+	Undecided int `json:"undecided"`
 	Truncated int `json:"truncated"`
 	// The percentiles are of decision_ms, in whole milliseconds.
 	P50MS int `json:"p50_ms"`
@@ -33,6 +37,8 @@ func (s *judgeSums) add(d *runfile.Decision) {
 	}
 	s.Asked++
 	s.Abstained += one(d.InitialSource == runfile.Optional(simulate.FromDefault))
+	s.Failed += one(d.Status != simulate.StatusUnknown && !slices.ContainsFunc(d.Calls, isVerdict))
+	s.Undecided += one(isUndecided(d.InitialSource))
 	s.Truncated += one(d.Metadata["judge_context_truncated"] == true || d.Metadata["decision_context_truncated"] == true)
 	s.recorded += one(d.Basis == simulate.BasisRecorded && (d.Baseline == nil || !d.Baseline.UsedLog))
 	if s.latencies == nil {
@@ -41,6 +47,15 @@ func (s *judgeSums) add(d *runfile.Decision) {
 	if d.Status != simulate.StatusUnknown {
 		s.latencies[int(math.Round(d.DecisionMS))]++
 	}
+}
+
+func isVerdict(call runfile.Call) bool {
+	return call.Error == "" && (call.Purpose == simulate.ForJudge || call.Purpose == simulate.ForDecision)
+}
+
+// isUndecided reports whether a strategy abstained, failed or is unknown.
+func isUndecided(initialSource runfile.Optional) bool {
+	return initialSource == "" || initialSource == runfile.Optional(simulate.FromDefault)
 }
 
 func (s *judgeSums) health() *JudgeHealth {
