@@ -70,6 +70,7 @@ func (f *validateFlags) run(ctx context.Context, a *app, paths []string) error {
 		return err
 	}
 	defer f.options.Classes.Close()
+	f.options.ReadBeside = files.Beside
 	checker, err := check.New(files.Config, f.options)
 	if err != nil {
 		return err

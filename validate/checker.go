@@ -82,6 +82,7 @@ var checkers = []checker{
 	serializedForm,
 	routerSections,
 	planSizes,
+	modelFiles,
 	unreleasedFeatures,
 	routerPresence,
 

@@ -66,6 +66,13 @@ func checkExecutorArgument(p *pass) {
 
 func checkClass(p *pass, use classUse) {
 	name := use.name.Text
+	if !use.signal && isClassifier(p.router) {
+		// routerctl can run this one without the class, and a job cannot.
+		if !p.ErrorsOnly {
+			findClass(p, use)
+		}
+		return
+	}
 	if findBuiltIn(p, use) || findClass(p, use) {
 		return
 	}

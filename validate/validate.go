@@ -24,6 +24,8 @@ type Options struct {
 	StandIns []string
 	// Classes, if set, is where those classes are looked for and checked.
 	Classes *Classes
+	// ReadBeside, if set, returns a file that a plan's file names, so that a classifier's model is checked.
+	ReadBeside func(planFile *plan.File, name string) ([]byte, error)
 	// Levels overrides the severity of checks, by code.
 	Levels map[string]Severity
 	// ErrorsOnly keeps only the errors that stop the job's routers from being tried. It

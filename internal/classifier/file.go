@@ -88,6 +88,8 @@ func Decode(file []byte) (*Model, error) {
 	switch {
 	case !signed || err != nil:
 		return nil, errors.New("it is not a model file of routerctl learn")
+	case len(file) > MaxBytes:
+		return nil, errors.New("it is larger than 2 MB")
 	case version != Version:
 		return nil, fmt.Errorf("it has version %d, and this routerctl reads version %d", version, Version)
 	}

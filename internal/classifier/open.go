@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
+
+	"routerctl/plan"
 )
 
 // The strategy_args by which a plan names its model.
@@ -23,17 +24,17 @@ type Fault struct {
 
 func (f *Fault) Error() string { return f.Cause + ": " + f.Remedy }
 
-// ReadFile returns a file beside the plan, or an error if it has more than limit bytes.
-type ReadFile func(name string, limit int64) ([]byte, error)
+// ReadBeside returns a file that a plan's file names.
+type ReadBeside func(planFile *plan.File, name string) ([]byte, error)
 
 // Open loads the model that a router's strategy_args name. Its error is a *Fault.
-func Open(args map[string]any, candidates []string, read ReadFile) (*Model, error) {
+func Open(router *plan.Router, read ReadBeside) (*Model, error) {
 	const (
 		copyArguments = "copy strategy_args from the plan that routerctl learn wrote"
 		learnAgain    = "or run routerctl learn again"
 	)
-	name, _ := args[FileArgument].(string)
-	hash, _ := args[HashArgument].(string)
+	name := router.Strategy.Args.Get(FileArgument).Str()
+	hash := router.Strategy.Args.Get(HashArgument).Str()
 	switch {
 	case name == "":
 		return nil, &Fault{FileArgument, Class + " needs the text argument " + FileArgument, copyArguments}
@@ -43,7 +44,7 @@ func Open(args map[string]any, candidates []string, read ReadFile) (*Model, erro
 		cause := fmt.Sprintf("the model file %q is not a path that a jar can hold", name)
 		return nil, &Fault{FileArgument, cause, "name a file in or below the plan's folder, with no . or .. in its path"}
 	}
-	file, err := read(name, MaxBytes)
+	file, err := read(&plan.File{Name: router.Pos.File}, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		cause := fmt.Sprintf("the model file %q is not beside the plan", name)
@@ -62,7 +63,7 @@ func Open(args map[string]any, candidates []string, read ReadFile) (*Model, erro
 		return nil, &Fault{FileArgument, cause, "use the routerctl that wrote it, " + learnAgain}
 	}
 	for _, candidate := range model.Candidates {
-		if !slices.Contains(candidates, candidate.Name) {
+		if !router.HasCandidate(candidate.Name) {
 			cause := fmt.Sprintf("the model file %q selects %q, which is not a candidate", name, candidate.Name)
 			return nil, &Fault{FileArgument, cause, "add it to candidates, " + learnAgain}
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"routerctl/internal/classifier"
 	"routerctl/internal/classpath"
 	"routerctl/internal/config"
 	"routerctl/internal/executor/builtin"
@@ -29,7 +30,8 @@ type Options struct {
 	Exec bool
 	Env  []string
 	// Log receives each line that a program prints. It is called from several goroutines.
-	Log func(line string)
+	Log        func(line string)
+	ReadBeside classifier.ReadBeside
 	// Embedder returns the client of an embedding model.
 	Embedder func(model string) (builtin.Embed, error)
 	Prices   *price.Table
@@ -42,6 +44,8 @@ type Set struct {
 	Signals   map[string]simulate.NewSignal
 	// Ordered is true if some class may keep state, and so must see requests in input order.
 	Ordered bool
+	// Classifier is the model of a routerctl.Classifier, if it lies beside the plan.
+	Classifier *classifier.Model
 
 	options  Options
 	router   *plan.Router
@@ -81,6 +85,8 @@ func (s *Set) addExecutor(class string) error {
 	switch {
 	case err != nil:
 		return err
+	case class == classifier.Class:
+		return s.addClassifier(running)
 	case running != nil:
 		executor = running
 	case entry.StandIn != "" || slices.Contains(classpath.BuiltIns(), class):

@@ -29,6 +29,9 @@ func Explanation(t Terminal, e *replay.Explanation) {
 			t.ruleTried(i+1, rule, e.Subject)
 		}
 	}
+	if e.Terms != nil && len(e.Terms.Strongest) > 0 {
+		t.sections([]section{termSection(e.Terms)})
+	}
 	t.messages("Input", "exactly what the judge or decision model is sent", e.Input)
 	t.messages("Dropped", "by max_context_chars", e.Dropped)
 
@@ -70,6 +73,18 @@ func outcomeSection(e *replay.Explanation) section {
 	}
 	if metadata, err := json.Marshal(e.Metadata, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err == nil && len(e.Metadata) > 0 {
 		s.note("metadata %s", metadata)
+	}
+	return s
+}
+
+func termSection(terms *replay.Terms) section {
+	s := section{
+		title:   "Terms",
+		lead:    fmt.Sprintf("what spoke most for %s (+) or for %s (-)", terms.For, terms.Against),
+		columns: []column{{"weight", number}, {"term", literal}},
+	}
+	for _, influence := range terms.Strongest {
+		s.row(fmt.Sprintf("%+.3f", influence.Weight), influence.Term)
 	}
 	return s
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"routerctl/internal/classifier"
 	"routerctl/internal/price"
 	"routerctl/internal/runfile"
 	"routerctl/internal/summary"
@@ -20,6 +21,8 @@ type Explanation struct {
 	// Subject is the text that rules read.
 	Subject string      `json:"subject"`
 	Rules   []RuleTried `json:"rules"`
+	// Terms is set for a classifier that decided.
+	Terms *Terms `json:"terms,omitzero"`
 	// Input is what the judge or decision model was sent, and Dropped what max_context_chars kept from it.
 	Input      []Shown  `json:"input"`
 	Dropped    []Shown  `json:"dropped"`
@@ -27,6 +30,24 @@ type Explanation struct {
 	Caveats    []string `json:"caveats"`
 	// Abstention says why a strategy that gave no reason abstained.
 	Abstention string `json:"-"`
+}
+
+// Terms are the parts of a request that did most to put a classifier's first candidate above its second.
+type Terms struct {
+	For       string                 `json:"for"`
+	Against   string                 `json:"against"`
+	Strongest []classifier.Influence `json:"strongest"`
+}
+
+func termsOf(model *classifier.Model, request *simulate.Request) *Terms {
+	const shown = 10
+	input := classifier.NewInput(request.LastUserMessage().Text(), request.PromptArgs, len(request.Messages))
+	decision := model.Decide(input)
+	return &Terms{
+		For:       model.Candidates[decision.Best].Name,
+		Against:   model.Candidates[decision.Next].Name,
+		Strongest: model.Explain(input, decision, shown),
+	}
 }
 
 // RuleTried is what one rule made of the subject. Start and End are byte offsets, or -1.
@@ -91,6 +112,9 @@ func Explain(ctx context.Context, side *Side, prices *price.Table, request simul
 			tried.Outcome = RuleShadowed
 		}
 		e.Rules = append(e.Rules, tried)
+	}
+	if side.Classifier != nil && result.SelectedModel != "" {
+		e.Terms = termsOf(side.Classifier, &request)
 	}
 	if result.DecisionSteps > 0 {
 		step := &result.Steps[0]

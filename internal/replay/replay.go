@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"routerctl/internal/classifier"
 	"routerctl/internal/price"
 	"routerctl/internal/runfile"
 	"routerctl/internal/score"
@@ -22,6 +23,8 @@ type Side struct {
 	Flink     string
 	JDK       int
 	Caveats   []string
+	// Classifier is set if that is the router's strategy.
+	Classifier *classifier.Model
 	// Against, if set, is the side of the same replay whose decisions are this one's baseline.
 	Against *Side
 	// Restore, if set, holds the decisions that stand instead of the strategy's.
@@ -56,6 +59,8 @@ type Options struct {
 	// KeepGaps leaves a decision its scores where some scored model has none.
 	KeepGaps    bool
 	WantedShare *float64
+	// WholeRequests fills the Request of each Decision.
+	WholeRequests bool
 	// Events and Replies fill those fields of each Decision.
 	Events, Replies bool
 

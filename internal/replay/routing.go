@@ -31,6 +31,12 @@ func newRouting(options *Options) (*routing, error) {
 	if r.marks, err = score.NewReader(options.Scoring, routers...); err != nil {
 		return nil, err
 	}
+	if model := options.Sides[0].Classifier; model != nil && model.Scored {
+		// Its score is the gain of its stronger candidate, whichever is the default.
+		if weakest := model.Candidates[0].Name; len(r.marks.Models) == 2 && r.marks.Models[1] == weakest {
+			slices.Reverse(r.marks.Models)
+		}
+	}
 	options.Reading.Fields = r.marks.Fields()
 	return r, nil
 }
@@ -117,6 +123,9 @@ func (r *routing) route(ctx context.Context, record *transcript.Record, request 
 		})
 		if err := lane.route(ctx, input, side); err != nil {
 			return err
+		}
+		if r.options.WholeRequests {
+			side.latest().Request = request
 		}
 		side.latest().Need = needOf(lane.Router, side.latest())
 	}

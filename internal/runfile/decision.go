@@ -44,6 +44,8 @@ type Decision struct {
 	Sticky  *StickyUse   `json:"sticky,omitzero"`
 	Replies *Replies     `json:"replies,omitzero"`
 
+	// Request is what was routed, under Options.WholeRequests. Its memory is used again.
+	Request *simulate.Request `json:"-"`
 	// Events are Flink's events for the request, under Options.Events.
 	Events []Event `json:"-"`
 }

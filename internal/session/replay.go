@@ -80,7 +80,7 @@ func (s *Session) prepare(run Run) (options replay.Options, err error) {
 	if onlyRunFile {
 		options.Prices = nil
 	}
-	needsAllText := options.Events || options.Prices != nil || s.usesRealModels()
+	needsAllText := options.Events || options.WholeRequests || options.Prices != nil || s.usesRealModels()
 	options.Reading.UserTextOnly = !needsAllText && !slices.ContainsFunc(run.all(), readsMoreThanUserText)
 	if options.Sides, err = s.sides(run); err != nil {
 		return options, err

@@ -55,11 +55,12 @@ func (s *Session) side(target Target, own sideOptions) (*replay.Side, error) {
 		return nil, err
 	}
 	return &replay.Side{
-		Router:    router,
-		Simulator: simulator,
-		Flink:     target.Profile.Name,
-		JDK:       s.conf.JDK,
-		Caveats:   append(simulator.Caveats(s.usesRealModels()), s.live.Caveats(router)...),
+		Router:     router,
+		Simulator:  simulator,
+		Classifier: classes.Classifier,
+		Flink:      target.Profile.Name,
+		JDK:        s.conf.JDK,
+		Caveats:    append(simulator.Caveats(s.usesRealModels()), s.live.Caveats(router)...),
 	}, nil
 }
 
@@ -92,6 +93,7 @@ func (s *Session) executorsOf(target Target) (*executor.Set, error) {
 		Exec:       s.options.Exec && !s.rehearsing,
 		Env:        s.options.Env,
 		Prices:     s.Prices,
+		ReadBeside: s.files.Beside,
 		Log:        s.listener.Notice,
 		Embedder: func(model string) (builtin.Embed, error) {
 			embedder, err := s.live.Embedder(router.Agent, model)
