@@ -60,7 +60,8 @@ func (l repeatedLog) measure(routerctl, dir string) error {
 		return err
 	}
 	replay := slices.Concat([]string{routerctl, "simulate"}, l.arguments, []string{path, "--jobs", "1", "--format", "json"})
-	runs, err := bestOf(3, replay, []string{"jq", l.field, path})
+	// With a second processor, the runtime spends CPU time on waking it.
+	runs, err := bestOf(5, append([]string{"env", "GOMAXPROCS=1"}, replay...), []string{"jq", l.field, path})
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func (d *decoder) reopen(e *entry) value {
 
 func decodeExchange(d *decoder, p piece) error {
 	x := p.exchange
-	d.exchanges = append(d.exchanges, x)
+	d.log.exchanges = append(d.log.exchanges, x)
 	record := Record{Skipped: x.skipped, Err: x.err}
 	if x.skipped == "" && x.err == nil {
 		record = d.flinkRecord(x)
@@ -95,7 +95,8 @@ func (d *decoder) flinkRequest(request *simulate.Request, attributes value) erro
 	args, _ = uncutObject(args)
 	for name, arg := range args.Members() {
 		if request.PromptArgs == nil {
-			request.PromptArgs = map[string]any{}
+			request.PromptArgs = d.log.object()
+			request.PromptArgOrder = d.log.names.take(1)[:0]
 		}
 		name = jsonscan.Valid(name)
 		if _, repeated := request.PromptArgs[name]; !repeated {
@@ -123,17 +124,17 @@ func keptText(v value) string { return v.Get("truncatedString").Or(v).Str() }
 
 func (d *decoder) flinkRecording(x *exchange, id string) *simulate.Recording {
 	recorded := &d.recordings.take(1)[0]
-	events := d.events.take(1)[:0]
+	events := d.log.events.take(1)[:0]
 	for i := range x.entries {
 		if x.entries[i].part == routingPart {
-			events = addRouting(events, routingOf(d.reopen(&x.entries[i]), id))
+			events = addRouting(events, d.routingOf(d.reopen(&x.entries[i]), id))
 		}
 	}
 	if response := x.first(responsePart); response != nil {
 		block := d.flinkResponse(recorded, d.reopen(response))
 		// The response repeats the decision, but not its source if another model answered.
 		if block.Exists() && !hasDecision(events) {
-			if e := routingOf(block, id); !followsDecision(e) {
+			if e := d.routingOf(block, id); !followsDecision(e) {
 				events = addRouting(events, e)
 			}
 		}
@@ -174,15 +175,15 @@ func followsDecision(e simulate.Event) bool {
 }
 
 // routingOf reads a routing event, or the like block of a response.
-func routingOf(attributes value, id string) simulate.Event {
+func (d *decoder) routingOf(attributes value, id string) simulate.Event {
 	attributes, _ = uncutObject(attributes)
-	e := simulate.Event{RequestID: id}
+	e := simulate.Event{RequestID: id, Metadata: d.log.object()}
 	for key, member := range attributes.Members() {
 		switch key {
 		case "router":
 			e.Router = keptText(member)
 		case "candidates":
-			e.Candidates = namesOf(member)
+			e.Candidates = d.namesOf(member)
 		case "selected_model":
 			e.SelectedModel = member.Str()
 		case "decision_source":
@@ -196,18 +197,18 @@ func routingOf(attributes value, id string) simulate.Event {
 		case "decision_ms":
 			e.DecisionMS = optionalNumber(member)
 		case "metadata":
-			e.Metadata, _ = uncut(member).(map[string]any)
+			metadata, _ := uncutObject(member)
+			for name, fact := range metadata.Members() {
+				e.Metadata[jsonscan.Valid(name)] = uncut(fact)
+			}
 		}
-	}
-	if e.Metadata == nil {
-		e.Metadata = map[string]any{}
 	}
 	return e
 }
 
-func namesOf(list value) []string {
+func (d *decoder) namesOf(list value) []string {
 	list, _ = uncutList(list)
-	names := slices.Grow([]string(nil), list.Len())
+	names := d.log.names.take(list.Len())[:0]
 	for _, name := range list.Items() {
 		names = append(names, keptText(name))
 	}

@@ -188,14 +188,3 @@ func (x *exchange) release() {
 	x.text, x.indexes = x.text[:0], x.indexes[:0]
 	exchangePool.Put(x)
 }
-
-// usedExchanges are those that a batch's records point into.
-type usedExchanges []*exchange
-
-func (u *usedExchanges) release() {
-	for _, x := range *u {
-		x.release()
-	}
-	clear(*u)
-	*u = (*u)[:0]
-}

@@ -68,8 +68,7 @@ type slabs struct {
 	blocks     slab[simulate.Block]
 	recordings slab[simulate.Recording]
 	rounds     slab[simulate.Round]
-	events     slab[simulate.Event]
-	exchanges  usedExchanges
+	log        logSlabs
 	ids        []byte
 }
 
@@ -100,8 +99,7 @@ func (b *Batch) Release() {
 	d.blocks.reset()
 	d.recordings.reset()
 	d.rounds.reset()
-	d.events.reset()
-	d.exchanges.release()
+	d.log.reset()
 	clear(d.records)
 	d.records, d.ids, d.at = d.records[:0], d.ids[:0], piece{}
 	decoderPool.Put(d)
