@@ -107,7 +107,7 @@ func (r *actionRunner) expect(output string, parts ...string) {
 func TestActionShowsWhatMoves(t *testing.T) {
 	t.Parallel()
 	r := newActionRunner(t, "s/refund|dispute/refund|dispute|order/")
-	r.expect(r.step("validate", map[string]string{"paths": "\n  my plans \r\n", "strict": "true"}, 0), "no problems")
+	r.expect(r.step("validate", map[string]string{"paths": "\n  my plans \r\n", "strict": "true"}, 0), "1 note in 1 file")
 	r.expect(r.step("diff", nil, 0), "SUMMARY", "triage", "order")
 	gated := map[string]string{"config": "my plans/routerctl.yaml", "transcripts": "my plans/conversations.jsonl", "diff-flags": "--max-changed=5%\n"}
 	r.expect(r.step("diff", gated, 1), "SUMMARY", "20.0%")

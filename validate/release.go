@@ -72,6 +72,12 @@ func noteUnreleased(p *pass) {
 		return
 	}
 	release := plan.LatestRelease()
+	routers := p.job.Routers()
+	if len(routers) > 0 && routers[0].Language == plan.Python && routers[0].Agent.File.Shape == plan.AgentFile {
+		// The whole job is Python, and no loader helps it.
+		p.noteLack(languagePlace(routers[0]), "Python routers")
+		return
+	}
 	for _, key := range p.unloadedRouterSections() {
 		p.report(notInRelease, key, "Flink %s, the newest release, does not load model_routers", release.Name).
 			hint(loaderHint)
@@ -92,10 +98,6 @@ func noteUnreleased(p *pass) {
 }
 
 func noteUnreleasedRouter(p *pass, router *plan.Router) {
-	if router.Language == plan.Python {
-		p.noteLack(languagePlace(router), "Python routers")
-		return
-	}
 	if router.Strategy.Type == plan.DecisionRouting {
 		p.noteLack(router.Args.Get("strategy_type"), "decision_model strategy")
 	}

@@ -17,8 +17,9 @@ const (
 
 // source is a file's text by line, prepared when the first finding needs it.
 type source struct {
-	lines []string
-	mask  func(string) string
+	// hidden holds the lines again, less the credentials that only their place shows.
+	lines, hidden []string
+	mask          func(string) string
 	// A one-line JSON file can be megabytes with many findings, so each line is prepared once.
 	plain, masked map[int][]rune
 }
@@ -34,7 +35,10 @@ func (p *pass) source(name string) *source {
 		if !file.JSON {
 			breaks = append(breaks, "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
 		}
-		s.lines, s.mask = strings.Split(strings.NewReplacer(breaks...).Replace(file.Text), "\n"), secret.Masker(file.Root)
+		text := strings.NewReplacer(breaks...).Replace(file.Text)
+		s.lines = strings.Split(text, "\n")
+		s.hidden = strings.Split(secret.HideInSource(text), "\n")
+		s.mask = secret.MaskerOf(file)
 	}
 	if p.sources == nil {
 		p.sources = map[string]*source{}
@@ -55,14 +59,17 @@ func (s *source) opensBlock(pos plan.Pos) bool {
 // prepared returns a line's characters, and readies its masked form.
 func (s *source) prepared(number int) []rune {
 	if s.plain[number] == nil {
-		s.plain[number], s.masked[number] = []rune(s.lines[number-1]), []rune(s.maskedLine(number))
+		s.plain[number] = []rune(s.lines[number-1])
+		s.masked[number] = []rune(s.mask(s.hidden[number-1]))
 	}
 	return s.plain[number]
 }
 
 // complete works out what to underline, adds the excerpt, and masks credentials.
 func (s *source) complete(found *finding) {
-	found.Message, found.Hint, found.Length = s.mask(found.Message), s.mask(found.Hint), 1
+	found.Message = s.mask(found.Message)
+	found.Hint = s.mask(found.Hint)
+	found.Length = 1
 	number := found.Pos.Line
 	if number < 1 || number > len(s.lines) {
 		return
@@ -93,18 +100,6 @@ func (s *source) complete(found *finding) {
 	if right < len(masked) {
 		found.Excerpt += "…"
 	}
-}
-
-// maskedLine also hides a line that continues a credential's key, which in a broken file nothing else would.
-func (s *source) maskedLine(number int) string {
-	line := s.lines[number-1]
-	if number > 1 {
-		key, rest, _ := strings.Cut(s.lines[number-2], ":")
-		if value := strings.TrimSpace(line); strings.Trim(rest, " |>-+") == "" && secret.IsName(strings.Trim(key, `"' `)) && !strings.Contains(value, ": ") {
-			return strings.Replace(line, value, secret.Stars(value), 1)
-		}
-	}
-	return s.mask(line)
 }
 
 // tokenLength measures the key or value that starts a piece of a line.

@@ -141,11 +141,7 @@ func compareAll(old, new *plan.Job, pairs []routerPair, options Options) []*Rout
 	options.JDK = cmp.Or(options.JDK, plan.DefaultJDK)
 	s := &common{Options: options, proofs: map[[2]*plan.Resource]Proof{}}
 	s.credentials = sync.OnceValue(func() *strings.Replacer {
-		var documents []*plan.Node
-		for _, file := range slices.Concat(old.Files, new.Files) {
-			documents = append(documents, file.Root)
-		}
-		return secret.Known(documents...)
+		return secret.Known(slices.Concat(old.Files, new.Files)...)
 	})
 	routers := make([]*Router, len(pairs))
 	for i, pair := range pairs {

@@ -23,7 +23,7 @@ func HintsAtKey(name string) bool {
 		"key", "secret", "pass", "passphrase", "password", "pwd", "auth", "token", "credential", "signature",
 	}
 	name = strings.ToLower(name[strings.LastIndex(name, ".")+1:])
-	return slices.ContainsFunc(wordsOf(name), func(word string) bool {
+	return isMisspeltName(name) || slices.ContainsFunc(wordsOf(name), func(word string) bool {
 		return hasSuffix(word, hints...) || hasSuffix(strings.TrimSuffix(word, "s"), hints...)
 	})
 }

@@ -10,6 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/agnivade/levenshtein"
+
 	"routerctl/plan"
 )
 
@@ -19,6 +21,9 @@ const Hidden = "****"
 // IsName reports whether an argument or header of that name holds a credential.
 func IsName(name string) bool {
 	name = strings.ToLower(name)
+	if hasSuffix(name, "keys", "secrets", "passwords", "api_tokens", "access_tokens") {
+		name = strings.TrimSuffix(name, "s")
+	}
 	if before, ok := strings.CutSuffix(name, "key"); ok {
 		return hasSuffix(strings.TrimRight(before, "_-"), "api", "access", "secret", "private", "subscription")
 	}
@@ -27,7 +32,22 @@ func IsName(name string) bool {
 		words := wordsOf(before)
 		return len(words) == 0 || !slices.Contains([]string{"stop", "eos", "bos", "pad", "min", "max"}, words[len(words)-1])
 	}
-	return hasSuffix(name, "secret", "password", "passwd", "authorization", "credential", "credentials", "cookie")
+	return hasSuffix(name,
+		"secret", "password", "passwd", "passphrase", "authorization", "credential", "credentials", "cookie")
+}
+
+// isMisspeltName reports whether a name is a slip or two away from a credential's, as api_kye is.
+func isMisspeltName(name string) bool {
+	const slips = 2
+	name = strings.Join(wordsOf(strings.ToLower(name)), "")
+	meant := []string{
+		"apikey", "accesskey", "secretkey", "privatekey", "secret", "password", "passphrase",
+		"token", "apitoken", "accesstoken", "authorization", "credentials",
+	}
+	return slices.ContainsFunc(meant, func(right string) bool {
+		isNear := len(name) >= len(right)-1 && len(name) <= len(right)+slips && name[0] == right[0]
+		return isNear && levenshtein.ComputeDistance(name, right) <= slips
+	})
 }
 
 func hasSuffix(text string, suffixes ...string) bool {
@@ -96,7 +116,8 @@ func credentialIn(value string) string {
 	return password
 }
 
-// Each calls visit for every scalar that stands under a credential's name or holds one by its form.
+// Each calls visit for every scalar that stands under a credential's name or holds one by its
+// form. An item of a list comes with the list's key.
 func Each(node *plan.Node, visit func(field plan.Field, credential string)) {
 	for _, item := range node.Elements() {
 		Each(item, visit)
@@ -106,15 +127,22 @@ func Each(node *plan.Node, visit func(field plan.Field, credential string)) {
 	}
 	for _, fields := range [][]plan.Field{node.Fields, node.Overwritten} {
 		for _, field := range fields {
-			if isCredential(field) {
-				visit(field, field.Value.Text)
-			} else if credential := credentialIn(field.Value.Str()); credential != "" {
-				visit(field, credential)
+			visitScalar(field, visit)
+			for _, item := range field.Value.Items {
+				visitScalar(plan.Field{Key: field.Key, Value: item}, visit)
 			}
 			if !isKeyedByModel(field) {
 				Each(field.Value, visit)
 			}
 		}
+	}
+}
+
+func visitScalar(field plan.Field, visit func(field plan.Field, credential string)) {
+	if isCredential(field) {
+		visit(field, field.Value.Text)
+	} else if credential := credentialIn(field.Value.Str()); credential != "" {
+		visit(field, credential)
 	}
 }
 
@@ -125,6 +153,15 @@ func isKeyedByModel(field plan.Field) bool {
 
 func isCredential(field plan.Field) bool {
 	return (field.Value.Kind == plan.String || field.Value.Kind == plan.Number) && IsName(field.Key.Text)
+}
+
+// holdsCredential is isCredential for output, where a list and a doubtful name count too.
+func holdsCredential(field plan.Field) bool {
+	isKey := func(value *plan.Node) bool {
+		return isCredential(plan.Field{Key: field.Key, Value: value}) ||
+			isKeyUnder(field.Key.Text, value.Str())
+	}
+	return isKey(field.Value) || slices.ContainsFunc(field.Value.Items, isKey)
 }
 
 // MaskNode returns a copy of a value with every credential in it hidden.
@@ -143,7 +180,7 @@ func MaskNode(node *plan.Node) *plan.Node {
 		value := &plan.Node{Kind: plan.String, Pos: field.Value.Pos, Text: Hidden}
 		if isKeyedByModel(field) {
 			value = field.Value
-		} else if !isCredential(field) {
+		} else if !holdsCredential(field) {
 			value = MaskNode(field.Value)
 		}
 		masked.Fields = append(masked.Fields, plan.Field{Key: field.Key, Value: value})

@@ -11,7 +11,8 @@ import (
 )
 
 // namePattern matches the end of an argument's or header's name that holds a credential.
-const namePattern = `(?:api[_-]?key|access[_-]?key|secret[_-]?key|private[_-]?key|subscription[_-]?key|token|secret|password|passwd|authorization|credentials?|cookie)`
+const namePattern = `(?:(?:api|access|secret|private|subscription)[_-]?key|token|secret|` +
+	`password|passwd|passphrase|authorization|credentials?|cookie)`
 
 // inText matches credentials in text of any syntax, sound or broken. The one group that takes part is the credential.
 var inText = sync.OnceValue(func() *regexp.Regexp {
@@ -73,12 +74,34 @@ func Stars(text string) string { return strings.Repeat("*", utf8.RuneCountInStri
 // Masker returns a MaskText that also knows the credentials of these documents,
 // and so hides one that is written on a line of its own or reached by an alias.
 func Masker(documents ...*plan.Node) func(string) string {
-	known := Known(documents...)
+	return maskerOf(hiding(credentialsOf(documents...)))
+}
+
+// MaskerOf is Masker for files, whose text shows credentials that their values do not.
+func MaskerOf(files ...*plan.File) func(string) string { return maskerOf(Known(files...)) }
+
+func maskerOf(known *strings.Replacer) func(string) string {
 	return func(text string) string { return known.Replace(MaskText(text)) }
 }
 
-// Known returns what hides the credentials of these documents, and nothing else.
-func Known(documents ...*plan.Node) *strings.Replacer {
+// Known returns what hides the credentials of these files, and nothing else.
+func Known(files ...*plan.File) *strings.Replacer {
+	var pieces []string
+	for _, file := range files {
+		pieces = append(pieces, credentialsOf(file.Root)...)
+		for _, hidden := range scanSource(file.Text).hidden {
+			for word := range strings.FieldsFuncSeq(hidden, isSeparator) {
+				word = strings.Trim(word, `"'`)
+				if LooksLikeKey(word) && !IsPlaceholder(word) {
+					pieces = append(pieces, word)
+				}
+			}
+		}
+	}
+	return hiding(pieces)
+}
+
+func credentialsOf(documents ...*plan.Node) []string {
 	var pieces []string
 	for _, document := range documents {
 		Each(document, func(_ plan.Field, credential string) {
@@ -89,6 +112,10 @@ func Known(documents ...*plan.Node) *strings.Replacer {
 			}
 		})
 	}
+	return pieces
+}
+
+func hiding(pieces []string) *strings.Replacer {
 	// The replacer tries them in order, and one key may be the start of another.
 	slices.SortFunc(pieces, func(a, b string) int { return len(b) - len(a) })
 	var pairs []string
