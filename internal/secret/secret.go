@@ -154,36 +154,3 @@ func isKeyedByModel(field plan.Field) bool {
 func isCredential(field plan.Field) bool {
 	return (field.Value.Kind == plan.String || field.Value.Kind == plan.Number) && IsName(field.Key.Text)
 }
-
-// holdsCredential is isCredential for output, where a list and a doubtful name count too.
-func holdsCredential(field plan.Field) bool {
-	isKey := func(value *plan.Node) bool {
-		return isCredential(plan.Field{Key: field.Key, Value: value}) ||
-			isKeyUnder(field.Key.Text, value.Str())
-	}
-	return isKey(field.Value) || slices.ContainsFunc(field.Value.Items, isKey)
-}
-
-// MaskNode returns a copy of a value with every credential in it hidden.
-func MaskNode(node *plan.Node) *plan.Node {
-	if node == nil {
-		return nil
-	}
-	masked := &plan.Node{Kind: node.Kind, Pos: node.Pos, Text: node.Text, Written: node.Written}
-	if node.Kind == plan.String {
-		masked.Text = MaskText(node.Text)
-	}
-	for _, item := range node.Items {
-		masked.Items = append(masked.Items, MaskNode(item))
-	}
-	for _, field := range node.Fields {
-		value := &plan.Node{Kind: plan.String, Pos: field.Value.Pos, Text: Hidden}
-		if isKeyedByModel(field) {
-			value = field.Value
-		} else if !holdsCredential(field) {
-			value = MaskNode(field.Value)
-		}
-		masked.Fields = append(masked.Fields, plan.Field{Key: field.Key, Value: value})
-	}
-	return masked
-}
