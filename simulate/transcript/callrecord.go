@@ -16,12 +16,15 @@ const (
 		"so tool rounds among them are counted as requests."
 )
 
+// callOverhead is about what a decoded call takes besides its text.
+const callOverhead = 1024
+
 // assemble returns the record of a mark whose fate is asRecord, and about how many bytes it holds.
 func (s *callStore) assemble(first *mark, userTextOnly bool) (Record, int) {
 	rounds, copies, merged := s.members(first)
 	record := s.call(first, copies[first.index])
 	record.Merged = merged
-	size := int(first.size)
+	size := int(first.size) + callOverhead*(1+len(rounds))
 	if !first.isCall || len(record.Requests) == 0 {
 		return record, size
 	}

@@ -88,7 +88,7 @@ func (d *decoder) message(item value) error {
 	case role == simulate.User && !content.Exists():
 		return fmt.Errorf("there is no content in %s", shape(item))
 	case role == simulate.Assistant && speaker.Name() == "function_call":
-		calls, content = content.Inner(), value{}
+		calls, content = content, value{}
 	}
 	if extra.Exists() && !calls.At(0).Exists() {
 		calls = extra.Get("tool_calls").Or(calls)
@@ -96,15 +96,19 @@ func (d *decoder) message(item value) error {
 	if err := d.content(role, content); err != nil {
 		return err
 	}
-	if d.joinAssistant(); !calls.IsSet() {
+	if d.joinAssistant(); !calls.IsSet() || d.skipsTools() {
 		return nil
 	}
-	if calls, _ = uncutList(calls); calls.Kind() == jsonscan.Object {
+	if calls, _ = uncutList(calls.Inner()); calls.Kind() == jsonscan.Object {
 		d.appendBlock(toolCall(calls))
 	}
 	d.appendCalls(calls)
 	return nil
 }
+
+// skipsTools reports whether tool calls and results need no decoding. A logged
+// call's are always needed, to find its request.
+func (d *decoder) skipsTools() bool { return d.UserTextOnly && d.origin == nil && d.format != "flink" }
 
 // appendCalls adds tool calls to the last message, except those that its content has repeated.
 func (d *decoder) appendCalls(calls value) {
@@ -200,6 +204,10 @@ func isToolDefinition(content value) bool {
 func (d *decoder) toolMessage(item, content value) error {
 	// LangGraph lists the tools on offer as if they were messages.
 	if isToolDefinition(content) {
+		return nil
+	}
+	if d.skipsTools() {
+		d.addText(simulate.Tool, "")
 		return nil
 	}
 	blocks, cut := d.resultBlocks(content)
