@@ -11,8 +11,8 @@ import (
 
 // readByID reads some fields of each record of a table or JSON file, by the record's id.
 func readByID(path string, fields []string) (map[string][]string, error) {
-	// Such a file need hold no prompt, so the id stands in for one.
-	reader, err := transcript.Open([]string{path}, transcript.Options{TextField: "id", Fields: fields})
+	options := transcript.Options{FieldsOnly: true, Fields: append([]string{"id"}, fields...)}
+	reader, err := transcript.Open([]string{path}, options)
 	if err != nil {
 		return nil, fmt.Errorf("--labels: %w", err)
 	}
@@ -22,14 +22,14 @@ func readByID(path string, fields []string) (map[string][]string, error) {
 		if err := cmp.Or(err, record.Err); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, max(1, record.Line), err)
 		}
-		if len(record.Requests) == 0 {
+		if len(record.Fields) == 0 || strings.TrimSpace(record.Fields[0]) == "" {
 			continue
 		}
-		id := strings.TrimSpace(record.Requests[0].LastUserMessage().Text())
-		if earlier, repeated := byID[id]; repeated && !slices.Equal(earlier, record.Fields) {
+		id, values := strings.TrimSpace(record.Fields[0]), record.Fields[1:]
+		if earlier, repeated := byID[id]; repeated && !slices.Equal(earlier, values) {
 			return nil, fmt.Errorf("%s:%d: the id %q is repeated with other values", path, record.Line, id)
 		}
-		byID[id] = record.Fields
+		byID[id] = values
 	}
 	return byID, nil
 }

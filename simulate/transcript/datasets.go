@@ -31,16 +31,6 @@ func (d *decoder) chat(body value, about dialogue) error {
 	return nil
 }
 
-// messagesUnder is messageList for lists whose speakers may have other names.
-func (d *decoder) messagesUnder(record value, key string) error {
-	before := len(d.drafts)
-	if d.RoleField == "" && d.messageList(record, key) == nil {
-		return nil
-	}
-	d.drafts = d.drafts[:before]
-	return d.spokenList(record.Get(key), func() error { return d.messageList(record, key) })
-}
-
 // readBatch reads the input of OpenAI's and Anthropic's batch APIs.
 func readBatch(d *decoder, record value) error {
 	body := record.First("body", "params").Inner()
@@ -140,41 +130,6 @@ func (d *decoder) readField(record, prompt value) error {
 	}
 	d.conversation(d.about(record))
 	return nil
-}
-
-// addPrompt adds a field that holds text, or messages in any of the ways that they are written.
-func (d *decoder) addPrompt(prompt value) error {
-	text := prompt.Name()
-	if strings.HasPrefix(text, legacyHuman) {
-		d.addLegacyTurns(prompt.Str())
-		return nil
-	}
-	if printed, err := pythonMessages(text); printed.Exists() {
-		prompt = printed
-	} else if err != nil {
-		return err
-	}
-	read := func() error { return d.anyMessages(prompt, simulate.User) }
-	if prompt.Kind() == jsonscan.String && (!isJSON(text) || !isSpoken(prompt.Inner().At(0)) && d.RoleField == "") {
-		return read()
-	}
-	return d.spokenList(prompt, read)
-}
-
-// Anthropic's text completions, and data sets made with them, write a conversation as one text.
-const (
-	legacyHuman     = "\n\nHuman: "
-	legacyAssistant = "\n\nAssistant:"
-)
-
-func (d *decoder) addLegacyTurns(text string) {
-	for turn := range strings.SplitSeq(text[len(legacyHuman):], legacyHuman) {
-		asked, answer, _ := strings.Cut(turn, legacyAssistant)
-		d.addText(simulate.User, asked)
-		if answer = strings.TrimSpace(answer); answer != "" {
-			d.addText(simulate.Assistant, answer)
-		}
-	}
 }
 
 const emptyPrompt = "an empty prompt"

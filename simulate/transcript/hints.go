@@ -6,14 +6,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"routerctl/simulate/transcript/internal/jsonscan"
 )
 
-// guess is a pair of flags that may make a file readable.
+// guess is a set of flags that may make a file readable.
 type guess struct {
-	records, text string
-	score         int
+	records, text, role string
+	score               int
 }
 
 // Scores of guesses. That of a text grows with how well its name and words fit a prompt.
@@ -31,7 +32,7 @@ const (
 // tried them on head, the file's start, whose first records are sample. Guesses
 // that score below least are not worth a user's time.
 func (b *fileBatcher) wayOut(head string, sample []value, least int) string {
-	if b.source.trial {
+	if b.source.trial || b.file.options.FieldsOnly {
 		return ""
 	}
 	var guesses []guess
@@ -44,15 +45,24 @@ func (b *fileBatcher) wayOut(head string, sample []value, least int) string {
 	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(b.score, a.score) })
 	tried := map[string]bool{}
 	for _, g := range guesses {
-		options := Options{Format: b.file.options.Format, TextField: g.text, RecordsField: b.file.options.RecordsField}
-		options.RoleField, options.ConversationField = b.file.options.RoleField, b.file.options.ConversationField
+		given := b.file.options
+		if given.TextField != "" && g.records == "" {
+			continue
+		}
+		options := Options{
+			Format: given.Format, RecordsField: given.RecordsField, ConversationField: given.ConversationField,
+			TextField: cmp.Or(given.TextField, g.text), RoleField: cmp.Or(given.RoleField, g.role),
+		}
 		var flags []string
 		if g.records != "" {
 			options.RecordsField = strings.TrimPrefix(options.RecordsField+"."+g.records, ".")
 			flags = append(flags, flag("--records", options.RecordsField))
 		}
-		if g.text != "" {
-			flags = append(flags, flag("--text", g.text))
+		if options.TextField != "" {
+			flags = append(flags, flag("--text", options.TextField))
+		}
+		if options.RoleField != given.RoleField {
+			flags = append(flags, flag("--role", options.RoleField))
 		}
 		advice := strings.Join(flags, " ")
 		if g.score < least || tried[advice] || len(tried) == guessesTried {
@@ -99,7 +109,7 @@ func guessesIn(v value, path string, depth int, alone bool) []guess {
 	switch {
 	case depth == 0:
 		return nil
-	case path != "" && inner.Kind() == jsonscan.Object && isChat(inner):
+	case path != "" && inner.Kind() == jsonscan.Object && (isChat(inner) || isSpoken(zipped(inner).At(0))):
 		return []guess{{text: path, score: scoreChat}}
 	case inner.Kind() == jsonscan.Object:
 		return guessesInObject(inner, path, depth, alone)
@@ -107,13 +117,16 @@ func guessesIn(v value, path string, depth int, alone bool) []guess {
 		return []guess{{text: "0", score: scoreText}}
 	case first.Kind() == jsonscan.Object && path != "":
 		return guessesInList(inner, path, depth, alone)
+	case first.Kind() == jsonscan.String && inner.At(1).Exists() && slices.Contains(dialogueNames, lastName(path)) &&
+		(!alone || lastName(path) != "data"):
+		return []guess{{text: path, role: alternating, score: scoreRecord}}
 	case first.Kind() == jsonscan.String && alone && v.Kind() == jsonscan.Array:
 		return []guess{{records: path, score: textScore(path, first.Name())}}
 	case first.Kind() == jsonscan.String:
 		return []guess{{text: path, score: textScore(path, first.Name()) - 1}}
 	case strings.HasPrefix(v.Name(), "[{'"):
 		return []guess{{text: path, score: scoreChat}}
-	case strings.TrimSpace(v.Name()) != "" && path != "":
+	case strings.ContainsFunc(v.Name(), unicode.IsLetter) && path != "":
 		return []guess{{text: path, score: textScore(path, v.Name())}}
 	}
 	return nil
@@ -192,8 +205,13 @@ func guessesInLargeDocument(head string) []guess {
 	return guesses
 }
 
+// dialogueNames are those of lists of texts that hold both sides' turns.
+var dialogueNames = []string{"data", "dialog", "dialogue", "conversation", "conversations", "utterances", "chat"}
+
+func lastName(path string) string { return plainName(path[strings.LastIndexByte(path, '.')+1:]) }
+
 func textScore(path, text string) int {
-	name := plainName(path[strings.LastIndexByte(path, '.')+1:])
+	name := lastName(path)
 	holds := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 	}

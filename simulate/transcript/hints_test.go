@@ -73,3 +73,11 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 		expect(t, readText(t, options{}, start), "line 1: this is "+name+"…")
 	}
 }
+
+func TestAHintKeepsAnswersFromBeingRouted(t *testing.T) {
+	for _, key := range []string{"data", "conversations"} {
+		text := strings.Repeat(`{"id":1,"`+key+`":["a","b"]}`+"\n", 2)
+		advised := follow(t, readText(t, options{}, text)[0].Err)
+		expect(t, readText(t, advised, text), "user:a => assistant:b", "user:a => assistant:b")
+	}
+}

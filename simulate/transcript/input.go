@@ -138,7 +138,11 @@ func (d *disk) openSource(in input) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	start, err := unpacked.Peek(5)
+	// A pipe is not waited on for more than is needed.
+	start, err := unpacked.Peek(4)
+	if string(start) == "PAR1" {
+		start, err = unpacked.Peek(5)
+	}
 	if isParquet(start) {
 		return d.openParquet(in, unpacked, unpacked != arrived)
 	}

@@ -60,6 +60,7 @@ func misreadRows() []row {
 		{"a trailer after text", lines("a", "b", trailer)},
 		{"keys", lines("k1\t"+a, "null\t"+b, trailer)},
 		{"keys that are JSON", lines(`{"id":1}`+"\t"+a, `{"id":2}`+"\t"+b)},
+		{"keys, and CR", "k1\t" + a + "\rk2\t" + b + "\r"},
 		{"kcat", lines("k1:"+a, "k2:"+b, "% Reached end of topic t [0] at offset 2")},
 		{"Flink's print sink", lines("1> "+a, "2> "+b)},
 		{"a logger", lines("[2026-01-02 03:04:05] INFO sent "+a+" in 3 ms", "[2026-01-02 03:04:06] INFO sent "+b)},
@@ -91,6 +92,7 @@ func misreadRows() []row {
 		row{"records under lists", `{"p":[{"q":["a"]},{"q":["b"]}]}`, records("p.q"), want("user:a", "user:b")},
 		row{"records by id", `{"d":{"x":` + a + `,"y":` + b + `}}`, records("d"), want("user:a", "user:b")},
 		row{"records cut off", `{"d":[` + a + ",", records("d"), want("user:a", "line 1: the JSON is cut off…")},
+		row{"a field of records that were not named", `{"d":[{"q":"a"}]}`, options{TextField: "q"}, want("line 1: …try --records d --text q")},
 		row{"no such records", `{"data":[` + a + `]}`, records("dta"), want(`line 1: there is no list "dta": found "data"…; did you mean "data"?`)},
 	)
 }
@@ -132,4 +134,15 @@ func TestTimesAndOtherFields(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+}
+
+func TestFieldsOnly(t *testing.T) {
+	only := options{FieldsOnly: true, Fields: []string{"id", "grade"}}
+	for _, text := range []string{"Grades\n\nID;role;grade\n7;user;x\n", `[{"id":7,"role":"user","grade":"x"}]`, `{"id":7,"input":{},"grade":"x"}`} {
+		if got := readText(t, only, text); len(got) != 1 || !slices.Equal(got[0].Fields, want("7", "x")) {
+			t.Errorf("%q gives %+v", text, got)
+		}
+	}
+	expect(t, readText(t, only, "key,grade\n7,x\n"), `line 1: there is no column "id": found "key", "grade"`)
+	expect(t, readText(t, only, `{"key":7,"grade":"x"}`), `line 1: there is no field "id": found "key", "grade"`)
 }

@@ -30,7 +30,7 @@ var (
 	conversationNames = []string{
 		"conversationid", "convid", "convoid", "threadid", "chatid", "sessionid", "dialogueid", "dialogid",
 		"messagetreeid", "ticketid", "conversation.id", "conversation", "thread", "session", "chat",
-		"conversationuuid", "caseid", "callid", "roomid", "channelid",
+		"conv", "dialogue", "dialog", "ticket", "conversationuuid", "caseid", "callid", "roomid", "channelid",
 	}
 	messageIDNames = []string{"messageid", "id", "uuid"}
 	parentNames    = []string{"parentid", "parentmessageid", "parentuuid", "parent"}

@@ -88,7 +88,8 @@ func (b *fileBatcher) chooseParquet() error {
 	if slices.Contains([]string{"csv", "tsv", "text"}, options.Format) {
 		return errors.New("this is a Parquet file; leave out --input-format")
 	}
-	shape, err := new(jsonscan.Parser).Parse(b.source.parquet.Shape())
+	// With a role for every value, a list of messages shows as one.
+	shape, err := new(jsonscan.Parser).Parse(b.source.parquet.Shape(`"user"`))
 	if err != nil {
 		return err
 	}
@@ -133,13 +134,18 @@ var datasetKeys = []string{
 
 // isNeeded reports whether reading a data set may look at a column.
 func isNeeded(column string, options *Options) bool {
-	role, _, _ := strings.Cut(options.RoleField, "=")
 	named := slices.Concat(options.Fields, strings.Split(options.TextField, "+"),
-		[]string{options.TextField, role, options.ConversationField})
+		[]string{options.TextField, options.speakerField(), options.ConversationField})
+	if options.FieldsOnly {
+		return namesColumn(named, column)
+	}
 	usual := slices.Concat(datasetKeys, askNames, chatNames, speakerNames, kindNames,
 		conversationNames, messageIDNames, parentNames, positionNames, timeNames)
-	column = plainName(column)
-	return slices.ContainsFunc(slices.Concat(named, usual), func(name string) bool {
-		return strings.HasPrefix(plainName(name)+".", column+".")
-	})
+	return namesColumn(named, column) || namesColumn(usual, column)
+}
+
+// namesColumn reports whether one of paths is the column, or leads into it.
+func namesColumn(paths []string, column string) bool {
+	column = plainName(column) + "."
+	return slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(plainName(path)+".", column) })
 }

@@ -13,7 +13,7 @@ type prefixCutter struct {
 }
 
 func newPrefixCutter(s *source) *prefixCutter {
-	return &prefixCutter{lines: rowCutter{source: s, dialect: dialect{newline: '\n', width: 1}}}
+	return &prefixCutter{lines: rowCutter{source: s, dialect: dialect{newline: newlineOf(s.text), width: 1}}}
 }
 
 func (c *prefixCutter) cut() (piece, bool) {

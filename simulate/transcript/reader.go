@@ -36,6 +36,13 @@ func Open(paths []string, options Options) (*Reader, error) {
 	if options.Format != "" && !slices.Contains(Formats(), options.Format) {
 		return nil, fmt.Errorf("unknown transcript format %q: %s", options.Format, suggest.Hint(options.Format, Formats()))
 	}
+	if options.FieldsOnly {
+		if len(options.Fields) == 0 {
+			return nil, errors.New("FieldsOnly needs Fields")
+		}
+		// The first field shows where a table's header is, as a prompt's name does.
+		options.TextField, options.RoleField = options.Fields[0], noRoles
+	}
 	if options.Shard == 0 && options.Shards <= 1 {
 		options.Shard, options.Shards = 1, 1
 	}

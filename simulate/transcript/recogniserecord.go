@@ -13,6 +13,9 @@ import (
 
 // recognise returns the reader for a record, or says why there is none.
 func (d *decoder) recognise(record value) (format, error) {
+	if d.FieldsOnly {
+		return format{name: otherJSON, read: readFields}, nil
+	}
 	var known format
 	if d.Format == "" {
 		known = fittingFormat(record)
@@ -65,6 +68,16 @@ func isReply(record value) bool {
 }
 
 var errFlinkRecord = errors.New("a record of a Flink log stands among records of another format; keep the log in a file of its own")
+
+const fieldsOnly = "only its fields were read"
+
+func readFields(d *decoder, record value) error {
+	if record.Kind() != jsonscan.Object {
+		return fmt.Errorf("a record should be an object, but this is %s", shape(record))
+	}
+	d.add(Record{Skipped: fieldsOnly, Fields: d.fields(record)})
+	return nil
+}
 
 func readTextField(d *decoder, record value) error {
 	if err := d.readField(record, textField(record, d.TextField)); err != nil {

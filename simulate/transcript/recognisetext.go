@@ -44,11 +44,7 @@ func (b *fileBatcher) chooseText() error {
 	if !forced && tabular && b.seesPrefixes() {
 		return b.tryRecords(newPrefixCutter(s), nil)
 	}
-	newline := byte('\n')
-	// Spreadsheets that end rows with CR still break lines within a cell with LF.
-	if first, _, more := strings.Cut(s.text, "\n"); strings.Contains(strings.TrimRight(first, "\r"), "\r") && (!more || strings.Count(first, `"`)%2 == 1) {
-		newline = '\r'
-	}
+	newline := newlineOf(s.text)
 	if options.Format != "text" {
 		if found, err := b.chooseTable(newline, tabular); found || err != nil {
 			return err
@@ -68,6 +64,15 @@ func (b *fileBatcher) chooseText() error {
 	return nil
 }
 
+func newlineOf(head string) byte {
+	// Spreadsheets that end rows with CR still break lines within a cell with LF.
+	first, _, more := strings.Cut(head, "\n")
+	if strings.Contains(strings.TrimRight(first, "\r"), "\r") && (!more || strings.Count(first, `"`)%2 == 1) {
+		return '\r'
+	}
+	return '\n'
+}
+
 func (b *fileBatcher) seesLog() bool {
 	top := b.source.text[:min(len(b.source.text), 4096)]
 	return b.file.extension() == ".log" || 2*len(logLine().FindAllStringIndex(top, -1)) > strings.Count(top, "\n")
@@ -80,7 +85,7 @@ func (b *fileBatcher) seesPrefixes() bool {
 		return false
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(s.text), "\n")
-	if strings.Contains(first, "{") || b.seesLog() {
+	if strings.Contains(first, "{") {
 		return true
 	}
 	header, regular := guessHeader(s.text, s.done, b.dialects('\n'))

@@ -22,13 +22,18 @@ type Options struct {
 	// RoleField and ConversationField are for files in which a record is one
 	// message: they name who speaks, and what groups the messages. The usual
 	// names are recognised without them. RoleField may be FIELD=VALUE, which
-	// takes that speaker for the user, and any unknown one for the assistant.
+	// takes that speaker for the user, and any unknown one for the assistant. "none"
+	// says that there are no speakers, and "alternating" that in a list of texts
+	// the two take turns.
 	RoleField, ConversationField string
 	// OtherFields asks for Record.OtherFields.
 	OtherFields bool
 	// Fields names further columns or fields, such as labels and scores, to
 	// copy into Record.Fields. A dot reaches into a nested object.
 	Fields []string
+	// FieldsOnly reads Fields, of which every record has the first, from a table
+	// or JSON that need hold no prompt. Each readable Record is then Skipped.
+	FieldsOnly bool
 	// UserTextOnly promises that the caller looks only at each request's last
 	// user message, so other messages and recorded replies may be left
 	// undecoded. Which records are readable does not depend on it.

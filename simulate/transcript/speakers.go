@@ -10,9 +10,22 @@ import (
 	"routerctl/simulate/transcript/internal/jsonscan"
 )
 
-// noRoles is the Options.RoleField for a file whose every record is a user's
-// prompt, although it has a field that looks like a speaker.
-const noRoles = "none"
+// Two values of Options.RoleField name no field.
+const (
+	// noRoles is for records that are all prompts, although a field of theirs looks like a speaker.
+	noRoles = "none"
+	// alternating is for lists of texts in which the user and the assistant take turns.
+	alternating = "alternating"
+)
+
+// speakerField returns the field that RoleField names, or "".
+func (o *Options) speakerField() string {
+	if o.RoleField == noRoles || o.RoleField == alternating {
+		return ""
+	}
+	field, _, _ := strings.Cut(o.RoleField, "=")
+	return field
+}
 
 // messageLayout names the fields of records that are one message each. All but text may be empty.
 type messageLayout struct {
@@ -83,7 +96,7 @@ func mayBeMessage(record value, options *Options) bool {
 }
 
 func (o *Options) namesMessages() bool {
-	return o.RoleField != "" && o.RoleField != noRoles || o.ConversationField != ""
+	return o.speakerField() != "" || o.ConversationField != ""
 }
 
 // learnMessages returns the layout of records that are one message each, or nil
@@ -98,30 +111,33 @@ func learnMessages(sample []value, options *Options, together bool) (*messageLay
 		position:     names.first(positionNames),
 		time:         names.first(timeNames),
 	}
-	named, user, _ := strings.Cut(options.RoleField, "=")
+	named := options.speakerField()
 	holdsText := func(record value) bool {
 		text := textField(record, l.text).Inner()
-		return !isEmpty(text) && !isChat(text) && !isSpoken(text.At(0)) && !l.field(text.At(0), named).Exists()
+		return !isEmpty(text) && !isChat(text) && !isSpoken(text.At(0)) && !zipped(text).Exists() &&
+			!l.field(text.At(0), named).Exists()
 	}
 	if l.text == "" || !slices.ContainsFunc(sample, holdsText) {
 		return nil, nil
 	}
-	if l.conversation == "" && l.id != "" && 3*len(valuesOf(sample, l.id)) <= 2*len(sample) {
-		// An id that most records share with others is the conversation's.
+	if l.conversation == "" && l.id != "" && runsOn(sample, l.id) {
 		l.conversation, l.id = l.id, ""
 	}
 	for _, name := range []string{named, options.ConversationField} {
-		if name != "" && name != noRoles && len(valuesOf(sample, name)) == 0 {
+		if name != "" && len(valuesOf(sample, name)) == 0 {
 			return nil, lacks("field", name, keys(sample[0]))
 		}
 	}
-	switch named {
-	case noRoles:
+	switch {
+	case options.RoleField == noRoles:
 		return l, nil
-	case "":
+	case named == "":
+		for _, label := range options.Fields {
+			delete(names, plainName(label))
+		}
 		l.speaker = likeliestSpeaker(sample, names)
 	default:
-		l.speaker, l.user = named, user
+		l.speaker, l.user, _ = strings.Cut(options.RoleField, "=")
 	}
 	found, err := l.assignRoles(sample, named != "", together)
 	switch {
@@ -134,6 +150,17 @@ func learnMessages(sample []value, options *Options, together bool) (*messageLay
 		return l, nil
 	}
 	return nil, nil
+}
+
+// runsOn reports whether records often have the id of the one before, which makes it their conversation's.
+func runsOn(sample []value, id string) bool {
+	repeats := 0
+	for i := 1; i < len(sample); i++ {
+		if text := lookup(sample[i], id).Text(); text != "" && text == lookup(sample[i-1], id).Text() {
+			repeats++
+		}
+	}
+	return repeats > 0 && 5*repeats >= len(sample)
 }
 
 // isChat reports whether v holds a whole conversation.
@@ -204,6 +231,9 @@ func (l *messageLayout) assignRoles(sample []value, named, together bool) (bool,
 	switch {
 	case len(speakers) == 0, kind && !grouped && !strings.HasSuffix(plainName(l.text), "content"):
 		return false, nil
+	case !named && !chat && !grouped && !slices.ContainsFunc(speakers, isAssistant):
+		// Beside a prompt, "customer" and "support" are who asks.
+		return false, nil
 	case users > 0 && assistants > 0:
 		return talk || users+assistants > strangers, nil
 	case strangers == 0:
@@ -218,6 +248,9 @@ func (l *messageLayout) assignRoles(sample []value, named, together bool) (bool,
 	return false, nil
 }
 
+func isAssistant(name string) bool { return roleOf(name) == simulate.Assistant }
+
+// unclearSpeakers is the error of messages whose speakers have no usual names.
 type unclearSpeakers struct {
 	field    string
 	speakers []string
@@ -257,50 +290,4 @@ func (l *messageLayout) addMessage(d *decoder, record value, role simulate.Role)
 		return nil
 	}
 	return d.content(role, text)
-}
-
-// spokenList adds a list of messages. read takes those of the chat formats;
-// for any others, the list itself shows who speaks.
-func (d *decoder) spokenList(list value, read func() error) error {
-	list = list.Inner()
-	first := list.At(0)
-	if first.Kind() != jsonscan.Object {
-		return read()
-	}
-	if d.RoleField == "" && isMessage(first) {
-		before := len(d.drafts)
-		if read() == nil {
-			return nil
-		}
-		d.drafts = d.drafts[:before]
-	}
-	if named, _, _ := strings.Cut(d.RoleField, "="); named != "" && !lookup(first, named).Exists() {
-		return read()
-	}
-	var items []value
-	for _, item := range list.Items() {
-		items = append(items, item)
-	}
-	l, err := learnMessages(items, &Options{RoleField: d.RoleField}, true)
-	switch {
-	case err != nil && first.Get("role").Exists() && !list.At(1).Exists():
-		// One role that is unknown is no sign of who the user is.
-		return cmp.Or(read(), err)
-	case err != nil:
-		return err
-	case l == nil || l.speaker == "":
-		return read()
-	}
-	d.found.mark(l.speaker)
-	for i, item := range items {
-		if role := l.role(item); role == "" {
-			err = l.unknownSpeaker(item)
-		} else {
-			err = l.addMessage(d, item, role)
-		}
-		if err != nil {
-			return fmt.Errorf("message %d: %w", i+1, err)
-		}
-	}
-	return nil
 }

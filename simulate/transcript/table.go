@@ -156,6 +156,10 @@ func (t *table) decode(d *decoder, row piece) error {
 			d.addOther(t.header[i], strings.TrimSpace(cell(i)))
 		}
 	}
+	if d.FieldsOnly {
+		d.add(Record{Skipped: fieldsOnly, Fields: about.fields})
+		return nil
+	}
 	if strings.TrimSpace(prompt) == "" {
 		d.skip(emptyPrompt)
 		return nil

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // failuresHinted is how many records of a known format must fail before other flags are looked for.
@@ -58,9 +57,8 @@ func (b *fileBatcher) namedFields() *fieldTrial {
 	if !b.file.alone || options.Format != "" {
 		return named
 	}
-	role, _, _ := strings.Cut(options.RoleField, "=")
-	for _, name := range []string{options.TextField, role} {
-		if name != "" && name != noRoles {
+	for _, name := range []string{options.TextField, options.speakerField()} {
+		if name != "" && !slices.Contains(named.missing, name) {
 			named.missing = append(named.missing, name)
 		}
 	}
@@ -154,9 +152,6 @@ func (t *trial) startFlink(stream *jsonCutter) error {
 func (t *trial) verdict(head string) error {
 	options := t.file.options
 	wayOut := func(least int) string {
-		if options.TextField != "" {
-			return ""
-		}
 		return t.wayOut(head, parseAll(t.tried[:min(len(t.tried), 5)]), least)
 	}
 	_, unread := errors.AsType[*unreadShape](t.unknown)
@@ -168,7 +163,7 @@ func (t *trial) verdict(head string) error {
 		return t.fields.err()
 	case t.known:
 		return t.fields.err()
-	case unread, t.unknown != nil && options.Format != "":
+	case unread, t.unknown != nil && (options.Format != "" || options.TextField != ""):
 		return withWayOut(t.unknown, wayOut(0))
 	case t.unknown != nil:
 		return t.unknown

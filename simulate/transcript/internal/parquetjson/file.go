@@ -45,9 +45,9 @@ func blameFile(err *error) {
 	}
 }
 
-// Shape returns a row that has every column, with an empty string for each value.
-func (f *File) Shape() string {
-	return string((&node{children: f.columns}).appendShape(nil))
+// Shape returns a row that has every column, with the JSON filler for each value.
+func (f *File) Shape(filler string) string {
+	return string((&node{children: f.columns}).appendShape(nil, filler))
 }
 
 // Keep leaves out the top-level columns that are not wanted. It must come before Read.

@@ -130,7 +130,7 @@ func (n *node) appendValue(out []byte) []byte {
 	return append(out, '}')
 }
 
-func (n *node) appendShape(out []byte) []byte {
+func (n *node) appendShape(out []byte, filler string) []byte {
 	if n.entry {
 		return append(out, "{}"...)
 	}
@@ -139,16 +139,16 @@ func (n *node) appendShape(out []byte) []byte {
 	}
 	switch {
 	case n.scalar != nil:
-		out = append(out, `""`...)
+		out = append(out, filler...)
 	case n.wrapper:
-		out = n.children[0].appendShape(out)
+		out = n.children[0].appendShape(out, filler)
 	default:
 		out = append(out, '{')
 		for i, child := range n.children {
 			if i > 0 {
 				out = append(out, ',')
 			}
-			out = child.appendShape(append(out, child.key...))
+			out = child.appendShape(append(out, child.key...), filler)
 		}
 		out = append(out, '}')
 	}
