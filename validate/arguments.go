@@ -48,7 +48,8 @@ func lintArguments(p *pass) {
 	if known := strategyArguments(router.Strategy.Type); known != nil {
 		for _, field := range p.unknownFields(router.Strategy.Args, known) {
 			if !lintCache(p, field.Key) {
-				p.report(ignoredArgument, field.Key, "%s ignores the argument %q", router.Strategy.Type, field.Key.Text).
+				p.report(ignoredArgument, field.Key,
+					"%s ignores the argument %q", router.Strategy.Type, field.Key.Text).
 					hint("%s", p.strategyArgumentHint(field.Key.Text, known))
 			}
 		}
@@ -56,14 +57,16 @@ func lintArguments(p *pass) {
 	for _, signal := range router.Args.Get("escalation_signals").Elements() {
 		if known := signalKeys(signal.Get("type").Str()); known != nil && router.Escalation.Tiers != nil {
 			for _, field := range p.unknownFields(signal, known) {
-				p.report(ignoredArgument, field.Key, "a %s signal ignores %q", signal.Get("type").Text, field.Key.Text).
+				p.report(ignoredArgument, field.Key,
+					"a %s signal ignores %q", signal.Get("type").Text, field.Key.Text).
 					hint("%s", p.keyHint(field.Key.Text, known))
 			}
 		}
 	}
 	for _, field := range router.Args.Get("candidate_descriptions").Entries() {
 		if p.notCandidate(field.Key.Text) && !p.explained[field.Key] {
-			p.report(strayDescription, field.Key, "%q has a description, but is not a candidate", field.Key.Text).
+			p.report(strayDescription, field.Key,
+				"%q has a description, but is not a candidate", field.Key.Text).
 				hint("%s", p.candidateHint(field.Key.Text))
 		}
 	}
@@ -73,7 +76,8 @@ func lintArguments(p *pass) {
 // A << key is the trace of an alias, which has its own finding.
 func (p *pass) unknownFields(fields *plan.Node, known []string) (unknown []plan.Field) {
 	for _, field := range fields.Entries() {
-		if !slices.Contains(known, field.Key.Text) && field.Key.Text != "<<" && field.Value.Kind != plan.Null && !p.explained[field.Key] {
+		if !slices.Contains(known, field.Key.Text) && field.Key.Text != "<<" &&
+			field.Value.Kind != plan.Null && !p.explained[field.Key] {
 			unknown = append(unknown, field)
 		}
 	}
@@ -81,7 +85,8 @@ func (p *pass) unknownFields(fields *plan.Node, known []string) (unknown []plan.
 }
 
 func lintCache(p *pass, key *plan.Node) bool {
-	if !slices.Contains([]string{"cache", "cachesize"}, strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(key.Text))) {
+	if !slices.Contains([]string{"cache", "cachesize"},
+		strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(key.Text))) {
 		return false
 	}
 	p.report(ignoredCache, key, "Flink ignores %s: it has no cache of routing decisions", key.Text).
@@ -98,7 +103,8 @@ func (p *pass) keyHint(key string, known []string) string {
 
 // ownerOf returns the strategy that reads an argument, the router's own if it does.
 func (p *pass) ownerOf(key string) plan.StrategyType {
-	for _, strategy := range []plan.StrategyType{p.router.Strategy.Type, plan.RuleBased, plan.LLMJudge, plan.DecisionRouting} {
+	for _, strategy := range []plan.StrategyType{p.router.Strategy.Type, plan.RuleBased, plan.LLMJudge,
+		plan.DecisionRouting} {
 		if slices.Contains(strategyArguments(strategy), key) {
 			return strategy
 		}

@@ -123,9 +123,11 @@ func findClass(p *pass, use classUse) bool {
 	if p.Classes == nil {
 		return false
 	}
-	path, place, check, hint := p.Classes.java, "classpath", checkJavaClass, p.Classes.java.JavaHint
+	path, place := p.Classes.java, "classpath"
+	check, hint := checkJavaClass, path.JavaHint
 	if p.router.Language == plan.Python {
-		path, place, check, hint = p.Classes.python, "Python path", checkPythonClass, p.Classes.python.PythonHint
+		path, place = p.Classes.python, "Python path"
+		check, hint = checkPythonClass, path.PythonHint
 	}
 	if path == nil {
 		return false
@@ -140,14 +142,16 @@ func findClass(p *pass, use classUse) bool {
 	}
 	var absent *finding
 	if slices.Contains(p.StandIns, use.name.Text) {
-		absent = p.report(standInOnly, use.name, "%s has a stand-in, but is not on the %s", use.subject(), place).
+		absent = p.report(standInOnly, use.name,
+			"%s has a stand-in, but is not on the %s", use.subject(), place).
 			level(Warning)
 	} else if slices.Contains(p.Executors, use.name.Text) {
-		absent = p.report(uncheckedClass, use.name, "%s is registered, but is not on the %s", use.subject(), place)
+		absent = p.report(uncheckedClass, use.name,
+			"%s is registered, but is not on the %s", use.subject(), place)
 	} else {
 		absent = p.report(classNotFound, use.name, "%s is not on the %s", use.subject(), place)
 	}
-	if p.suggestions++; p.suggestions <= maxSuggestions {
+	if p.maySuggest() {
 		absent.Hint = hint(use.name.Text)
 	}
 	absent.orHint("add what holds it to the " + place)
@@ -171,24 +175,30 @@ func checkJavaClass(p *pass, use classUse) (bool, error) {
 	}
 	switch {
 	case class.Is(classpath.JavaOldStrategy):
-		p.report(unportedStrategy, use.name, "%s implements RoutingStrategy, which is no longer an interface", use.subject()).
+		p.report(unportedStrategy, use.name,
+			"%s implements RoutingStrategy, which is no longer an interface", use.subject()).
 			hint("implement CustomRoutingExecutor, whose route takes the strategy and the context")
 		return true, nil
 	case len(class.Missing) > 0:
-		p.report(uncheckedClass, use.name, "%s was not fully checked: its ancestor %s is not on the classpath", use.subject(), class.Missing[0]).
+		p.report(uncheckedClass, use.name,
+			"%s was not fully checked: its ancestor %s is not on the classpath", use.subject(),
+			class.Missing[0]).
 			hint("add the jar that holds it to the classpath")
 	case !class.Is(required):
-		p.report(unusableClass, use.name, "%s does not implement %s", use.subject(), required[strings.LastIndexByte(required, '.')+1:]).
+		p.report(unusableClass, use.name, "%s does not implement %s", use.subject(),
+			required[strings.LastIndexByte(required, '.')+1:]).
 			hint("implement %s", required)
 		return true, nil
 	}
 	switch {
 	case class.MapConstructor:
 	case class.Inner:
-		p.report(unusableClass, use.name, "%s is an inner class, which cannot be created by name", use.subject()).
+		p.report(unusableClass, use.name,
+			"%s is an inner class, which cannot be created by name", use.subject()).
 			hint("make it static")
 	case !class.PlainConstructor:
-		p.report(unusableClass, use.name, "%s has no public constructor that takes a Map or nothing", use.subject()).
+		p.report(unusableClass, use.name,
+			"%s has no public constructor that takes a Map or nothing", use.subject()).
 			hint("add one whose only parameter is a Map<String, Object>")
 	case use.signal || !class.ReadsArguments:
 		lintUnusedArguments(p, use)
@@ -233,7 +243,8 @@ func checkPythonClass(p *pass, use classUse) (bool, error) {
 
 func lintUnusedArguments(p *pass, use classUse) {
 	if arguments := use.args.Entries(); len(arguments) > 0 {
-		p.report(unusedArguments, arguments[0].Key, "%s has no map constructor, so it is created without these arguments", use.subject()).
+		p.report(unusedArguments, arguments[0].Key,
+			"%s has no map constructor, so it is created without these arguments", use.subject()).
 			hint("add a constructor that takes the map, or remove them")
 	}
 }

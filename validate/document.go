@@ -110,7 +110,11 @@ var fileShape = checker{
 }
 
 func checkShape(p *pass) {
-	part := map[plan.Shape]string{plan.AgentFile: "agentFile", plan.AgentPlan: "agentPlan", plan.Descriptor: "descriptor"}[p.file.Shape]
+	part := map[plan.Shape]string{
+		plan.AgentFile:  "agentFile",
+		plan.AgentPlan:  "agentPlan",
+		plan.Descriptor: "descriptor",
+	}[p.file.Shape]
 	if part == "" {
 		return
 	}
@@ -127,7 +131,8 @@ func checkShape(p *pass) {
 				hint("remove it; only later builds have it")
 			continue
 		case fault.Kind == schema.UnknownKey && isRecent(node.Text, p.file.Shape):
-			p.report(recentSection, node, "%q is newer than the Flink Agents that routerctl follows", node.Text).
+			p.report(recentSection, node,
+				"%q is newer than the Flink Agents that routerctl follows", node.Text).
 				hint("its entries are not checked, and older versions refuse it")
 			continue
 		case fault.Kind == schema.UnknownKey:
@@ -175,13 +180,15 @@ func (p *pass) noteUnreadNames() {
 	}
 	for _, scope := range append(scopesOf(p.file.Root), p.file.Root.Get("resource_providers")) {
 		for _, section := range scope.Entries() {
-			faulty := p.explained[section.Value] || p.explained[section.Key] && !isRecent(section.Key.Text, p.file.Shape)
+			faulty := p.explained[section.Value] ||
+				p.explained[section.Key] && !isRecent(section.Key.Text, p.file.Shape)
 			for _, entry := range append([]*plan.Node{section.Value}, section.Value.Items...) {
 				for _, field := range entry.Fields {
 					switch {
 					case faulty && entry == section.Value && field.Value.Kind == plan.Map:
 						p.unread[field.Key.Text] = true
-					case faulty && field.Key.Text == "name", p.explained[field.Key] && nearestKey(field.Key.Text, []string{"name"}) != "":
+					case faulty && field.Key.Text == "name",
+						p.explained[field.Key] && nearestKey(field.Key.Text, []string{"name"}) != "":
 						p.unread[field.Value.Text] = true
 					}
 				}
@@ -210,7 +217,8 @@ func checkRepeatedKeys(p *pass) {
 		for _, lost := range node.Overwritten[:min(len(node.Overwritten), maxSuggestions)] {
 			kept := node.Field(lost.Key.Text).Key
 			if key == "rules" {
-				p.report(repeatedKey, lost.Key, "this rule for %q is lost: a later one has the same key", lost.Key.Text).
+				p.report(repeatedKey, lost.Key,
+					"this rule for %q is lost: a later one has the same key", lost.Key.Text).
 					hint("join the patterns with | in one rule").
 					related(kept.Pos, "only this one counts")
 			} else {
@@ -254,7 +262,8 @@ func checkYAML(p *pass) {
 
 // isJavaJob reports whether it is Flink's Java loader that reads an agent file.
 func isJavaJob(file *plan.File) bool {
-	return file.Language == plan.Java || file.Shape == plan.AgentFile && file.Language == "" && hasOnlyJavaActions(file.Root)
+	return file.Language == plan.Java ||
+		file.Shape == plan.AgentFile && file.Language == "" && hasOnlyJavaActions(file.Root)
 }
 
 // hasOnlyJavaActions is the best sign of a Java job that a file without routers gives.

@@ -89,7 +89,9 @@ func checkEntries(p *pass) {
 
 // hasFault reports whether a key or value of the entry has a finding already.
 func (p *pass) hasFault(entry *plan.Node) bool {
-	return slices.ContainsFunc(entry.Entries(), func(field plan.Field) bool { return p.explained[field.Key] || p.explained[field.Value] })
+	return slices.ContainsFunc(entry.Entries(), func(field plan.Field) bool {
+		return p.explained[field.Key] || p.explained[field.Value]
+	})
 }
 
 // nameNode is where a fault of a whole entry is shown.
@@ -145,8 +147,10 @@ func checkFunction(p *pass, entry *plan.Node, noun string) {
 	function := entry.Get("function")
 	if function.Is(plan.Null) {
 		p.report(badFunction, nameNode(entry), "the %s has no function", noun).hint(form)
-	} else if owner, name, _ := strings.Cut(function.Text, ":"); owner == "" || name == "" || strings.Contains(name, ":") {
-		p.report(badFunction, function, "function %q is not two names with one colon between them", function.Text).
+	} else if owner, name, _ := strings.Cut(function.Text, ":"); owner == "" || name == "" ||
+		strings.Contains(name, ":") {
+		p.report(badFunction, function,
+			"function %q is not two names with one colon between them", function.Text).
 			hint(form)
 	}
 }
@@ -154,12 +158,14 @@ func checkFunction(p *pass, entry *plan.Node, noun string) {
 func checkDescriptorEntry(p *pass, section *flink.Section, entry *plan.Node) {
 	job, language := p.file.Language, languageOf(entry)
 	place := cmp.Or(entry.Get("type"), nameNode(entry))
-	bridged := strings.HasPrefix(section.Type, "chat_") || strings.HasPrefix(section.Type, "embedding_") || section.Type == "vector_store"
+	bridged := strings.HasPrefix(section.Type, "chat_") ||
+		strings.HasPrefix(section.Type, "embedding_") || section.Type == "vector_store"
 	switch {
 	case section.Type == string(plan.ModelRouter) && language != job:
 		p.report(wrongLanguage, place, "this router is %s, but the job's first router is %s", language, job).
 			hint("a job loads routers of its own language only, and a type that is left out means python")
-	case section.Type == "mcp_server" && (language == plan.Java || job == plan.Java && !p.Profile.PythonMCPInJava):
+	case section.Type == "mcp_server" &&
+		(language == plan.Java || job == plan.Java && !p.Profile.PythonMCPInJava):
 		p.report(wrongLanguage, place, "an agent file cannot declare this MCP server for Java").
 			hint("declare it in code")
 	case job == plan.Python && language == plan.Java && !bridged:
@@ -184,7 +190,8 @@ func checkClassName(p *pass, section *flink.Section, entry *plan.Node, language 
 	if strings.Contains(class.Text, ".") || slices.Contains(aliases, class.Text) {
 		return
 	}
-	found := p.report(unknownClass, class, "%q is neither a full class name nor a %s alias in %s", class.Text, language, section.Key)
+	found := p.report(unknownClass, class, "%q is neither a full class name nor a %s alias in %s",
+		class.Text, language, section.Key)
 	other := plan.Java
 	if language == plan.Java {
 		other, found.Severity = plan.Python, Warning
@@ -196,7 +203,11 @@ func checkClassName(p *pass, section *flink.Section, entry *plan.Node, language 
 		found.hint("it is now called dashscope")
 	}
 	if slices.Contains(p.Profile.Aliases(kind, other), class.Text) {
-		found.Hint = strings.TrimSuffix("it is an alias for type: "+string(other)+"; otherwise "+found.Hint, "; otherwise ")
+		hint := "it is an alias for type: " + string(other)
+		if found.Hint != "" {
+			hint += "; otherwise " + found.Hint
+		}
+		found.Hint = hint
 	}
 }
 
@@ -209,12 +220,14 @@ var agentProviders = checker{
 // checkProviders finds what Flink refuses in an agent's resources, whatever the document's shape.
 func checkProviders(p *pass) {
 	for _, resource := range p.agent.Resources {
-		if resource.Type == plan.ToolResource && p.Profile.ReservesSubagentTools && strings.HasPrefix(resource.Name, "_subagent_") {
+		if resource.Type == plan.ToolResource && p.Profile.ReservesSubagentTools &&
+			strings.HasPrefix(resource.Name, "_subagent_") {
 			p.report(reservedName, nameOf(resource), "tool names that start with _subagent_ are reserved").
 				hint("rename the tool")
 		}
 		language := resource.Node.Get("descriptor").Get("language")
-		if language.Str() == string(plan.Python) && resource.Node.Get("__resource_provider_type__").Str() == "JavaResourceProvider" {
+		if language.Str() == string(plan.Python) &&
+			resource.Node.Get("__resource_provider_type__").Str() == "JavaResourceProvider" {
 			p.report(wrongLanguage, language, "a JavaResourceProvider cannot hold a Python descriptor").
 				hint("use PythonResourceProvider")
 		}

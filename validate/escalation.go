@@ -49,7 +49,8 @@ var escalationArguments = checker{
 func checkEscalation(p *pass) {
 	args := p.router.Args
 	first := slices.IndexFunc(args.Fields, func(field plan.Field) bool {
-		return strings.HasPrefix(field.Key.Text, "escalation_") && slices.Contains(flink.RouterArguments, field.Key.Text) &&
+		return strings.HasPrefix(field.Key.Text, "escalation_") &&
+			slices.Contains(flink.RouterArguments, field.Key.Text) &&
 			(field.Value.Kind != plan.Null || field.Key.Text != "escalation_tiers" && p.Profile.Escalation)
 	})
 	switch tiers := args.Get("escalation_tiers"); {
@@ -61,7 +62,8 @@ func checkEscalation(p *pass) {
 		p.unsupportedByProfile(args.Fields[first].Key, "escalation")
 	case tiers.Is(plan.Null):
 		key := args.Fields[first].Key
-		p.missing(badEscalation, key, args, flink.RouterArguments, "escalation_tiers", key.Text+" needs escalation_tiers").
+		p.missing(badEscalation, key, args, flink.RouterArguments,
+			"escalation_tiers", key.Text+" needs escalation_tiers").
 			orHint("list two or more candidates, cheapest first")
 	default:
 		checkTiers(p, tiers)
@@ -124,7 +126,8 @@ func checkSignal(p *pass, signal *plan.Node) {
 		p.missing(badSignal, signal, signal, []string{"type"}, "type", "the signal has no type").
 			orHint("use one of decision_model, custom")
 	case kind.Str() == "decision_model":
-		p.declaredModel(unknownDecisionModel, plan.DecisionModel, p.checkText(required("decision_model"), "decision_model", isBlank))
+		p.declaredModel(unknownDecisionModel, plan.DecisionModel,
+			p.checkText(required("decision_model"), "decision_model", isBlank))
 		p.checkProbability(required("min_probability"))
 		p.checkText(signal.Get("instructions"), "instructions", isBlank)
 	case kind.Str() == "custom":
@@ -153,7 +156,8 @@ func lintEscalation(p *pass) {
 		return
 	}
 	if limit, ok := router.Args.Get("escalation_max").Float(); ok && limit >= float64(len(tiers)) {
-		p.report(idleEscalation, router.Args.Get("escalation_max"), "with %d tiers, escalation_max is cut to %d", len(tiers), len(tiers)-1).
+		p.report(idleEscalation, router.Args.Get("escalation_max"),
+			"with %d tiers, escalation_max is cut to %d", len(tiers), len(tiers)-1).
 			hint("leave it out to allow every tier")
 	}
 	selected := []*plan.Node{router.Args.Get("default_model")}
@@ -171,8 +175,10 @@ func lintEscalation(p *pass) {
 			p.report(idleEscalation, name, "the default model is the last tier, so its answers never escalate").
 				hint("tiers go from cheapest to best")
 		default:
-			p.report(idleEscalation, name, "%q is the last tier, so what this rule selects never escalates", name.Text).
-				hint("tiers go from cheapest to best; if this is meant, add # %s %s", ignoreMark, idleEscalation.Code)
+			p.report(idleEscalation, name,
+				"%q is the last tier, so what this rule selects never escalates", name.Text).
+				hint("tiers go from cheapest to best; if this is meant, add # %s %s", ignoreMark,
+					idleEscalation.Code)
 		}
 	}
 }

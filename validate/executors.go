@@ -53,7 +53,8 @@ func checkExecutorArgument(p *pass) {
 		p.report(missingArgument, inner, "custom needs %s beside strategy_args", key).
 			hint("move it out of strategy_args")
 	case field.Value.Is(plan.Null):
-		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Args, flink.RouterArguments, key, "custom needs "+key).
+		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Args, flink.RouterArguments,
+			key, "custom needs "+key).
 			orHint("name the class that decides")
 	case p.checkText(field.Value, key, isEmpty) == nil:
 	case router.Language == plan.Python && !strings.Contains(field.Value.Text, "."):
@@ -93,6 +94,7 @@ func checkClass(p *pass, use classUse) {
 		return
 	}
 	register := "register it with --executor or under executors in routerctl.yaml, or pass " + pathFlag
+	nearest := p.nearestOr(name, func() []string { return p.Executors }, "")
 	p.report(check, use.name, "%s %q is not registered", kind, name).
-		hint("%s", strings.TrimSpace(p.nearestOr(name, func() []string { return p.Executors }, "")+" "+register))
+		hint("%s", strings.TrimSpace(nearest+" "+register))
 }

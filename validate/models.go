@@ -61,7 +61,8 @@ func (p *pass) declaredModel(check *Check, kind plan.ResourceType, name *plan.No
 	}
 	found := p.reportUndeclared(check, kind, name)
 	if inherited := p.agent.Parent.Resource(kind, name.Text); inherited != nil {
-		found.hint("a sub-agent's plan is checked alone, so declare it there too").related(inherited.Pos, "only a parent declares it")
+		found.hint("a sub-agent's plan is checked alone, so declare it there too").
+			related(inherited.Pos, "only a parent declares it")
 	}
 	if p.agent.SharedOnly {
 		found.level(Warning).Message += ", so every agent that takes the router must declare it"
@@ -77,7 +78,8 @@ func (p *pass) reportUndeclared(check *Check, kind plan.ResourceType, name *plan
 	role := map[*Check]string{unknownJudge: "judge ", undeclaredCandidate: "candidate "}[check]
 	found := p.report(check, name, "%s%q is not a declared %s", role, name.Text, noun(kind))
 	for _, section := range flink.Sections {
-		if other := p.own(plan.ResourceType(section.Type), name.Text); other != nil && other.Type != kind && strings.Contains(section.Type, "model") {
+		other := p.own(plan.ResourceType(section.Type), name.Text)
+		if other != nil && other.Type != kind && strings.Contains(section.Type, "model") {
 			return found.hint("that is the name of a %s", noun(other.Type)).related(other.Pos, "declared here")
 		}
 	}
@@ -99,7 +101,8 @@ func checkJudge(p *pass, name *plan.Node) {
 		}
 		switch field.Key.Text {
 		case "prompt", "tools", "skills":
-			p.report(judgeNotPlain, field.Key, "judge %q must be a plain chat model, but it binds %s", judge.Name, field.Key.Text).
+			p.report(judgeNotPlain, field.Key,
+				"judge %q must be a plain chat model, but it binds %s", judge.Name, field.Key.Text).
 				hint("remove it, or declare a second model without it to judge").
 				related(name.Pos, "it is the judge here")
 		case "subagents":
@@ -135,7 +138,8 @@ var declaredCandidates = checker{
 
 func lintCandidates(p *pass) {
 	for _, item := range p.router.Args.Get("candidates").Elements() {
-		if item.Kind == plan.String && !p.agent.Bare && !p.explained[item] && p.resource(plan.ChatModel, item.Text) == nil {
+		if item.Kind == plan.String && !p.agent.Bare && !p.explained[item] &&
+			p.resource(plan.ChatModel, item.Text) == nil {
 			p.reportUndeclared(undeclaredCandidate, plan.ChatModel, item)
 		}
 	}

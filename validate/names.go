@@ -85,7 +85,8 @@ func checkNames(p *pass) {
 			continue
 		}
 		for _, field := range file.Root.Entries() {
-			if field.Key.Text == "agents" || field.Key.Text == "actions" || flink.SectionNamed(field.Key.Text) != nil {
+			if field.Key.Text == "agents" || field.Key.Text == "actions" ||
+				flink.SectionNamed(field.Key.Text) != nil {
 				shared.add(p, field.Key.Text, field.Value.Items)
 			}
 		}
@@ -103,7 +104,8 @@ func checkNames(p *pass) {
 		}
 		for key, name := range own {
 			if hidden := shared[key]; hidden != nil && key[0] != "actions" {
-				p.report(shadowedResource, name, "%q hides the shared entry of %s with that name", name.Text, key[0]).
+				p.report(shadowedResource, name,
+					"%q hides the shared entry of %s with that name", name.Text, key[0]).
 					hint("rename it, unless the agent is meant to override").
 					related(hidden.Pos, "the shared one")
 			}
@@ -122,15 +124,19 @@ func checkReferences(p *pass, agent *plan.Node, file *plan.File, known scopeName
 		}
 	}
 	for _, action := range agent.Get("actions").Elements() {
-		if first := known[[2]string{"actions", action.Text}]; action.Kind == plan.String && (first == nil || first.Pos.File != file.Name) {
+		first := known[[2]string{"actions", action.Text}]
+		if action.Kind == plan.String && (first == nil || first.Pos.File != file.Name) {
 			p.report(unknownAction, action, "this file declares no shared action %q", action.Text).
-				hint("%s", p.nearestOr(action.Text, namesIn("actions"), "declare it under actions at the top level of this file"))
+				hint("%s", p.nearestOr(action.Text, namesIn("actions"),
+					"declare it under actions at the top level of this file"))
 		}
 	}
 	for _, entry := range agent.Get("subagents").Elements() {
-		if name := entry.Get("agent"); entry.Get("clazz") == nil && name.Is(plan.String) && known[[2]string{"agents", name.Text}] == nil {
+		name := entry.Get("agent")
+		if entry.Get("clazz") == nil && name.Is(plan.String) && known[[2]string{"agents", name.Text}] == nil {
 			p.report(unknownAgent, name, "no agent %q is declared in this file or an earlier one", name.Text).
-				hint("%s", p.nearestOr(name.Text, namesIn("agents"), "declare it, or load its file first with --together"))
+				hint("%s", p.nearestOr(name.Text, namesIn("agents"),
+					"declare it, or load its file first with --together"))
 		}
 	}
 }
@@ -144,7 +150,8 @@ var routerNames = checker{
 func checkNameClash(p *pass) {
 	for _, router := range p.agent.Routers {
 		if model := p.own(plan.ChatModel, router.Name); model != nil {
-			found := p.report(nameClash, nameOf(router.Resource), "%q is both a router and a chat model", router.Name).
+			found := p.report(nameClash, nameOf(router.Resource),
+				"%q is both a router and a chat model", router.Name).
 				hint("rename one of them").related(model.Pos, "the chat model")
 			if p.file.Shape == plan.AgentPlan && router.Language == plan.Java {
 				found.level(Warning)
@@ -171,7 +178,8 @@ func checkCycle(p *pass) {
 		}
 		var lines []int
 		for member := p.agent; member != nil; member = member.Parent {
-			if lines = append(lines, member.Node.Pos.Line); member.Node.Get("name").Str() == target.Text {
+			lines = append(lines, member.Node.Pos.Line)
+			if member.Node.Get("name").Str() == target.Text {
 				if member.Node.Pos.Line == slices.Min(lines) {
 					p.report(agentCycle, target, "agent %q is its own sub-agent", target.Text).
 						hint("break the cycle")

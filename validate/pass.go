@@ -73,7 +73,12 @@ type resourceKey struct {
 // report records a finding at a key or value. The same one from several
 // agents, as a shared router gives, is kept once.
 func (p *pass) report(check *Check, at *plan.Node, format string, args ...any) *finding {
-	found := &finding{node: at, Diagnostic: Diagnostic{Pos: at.Pos, Severity: check.Severity, Code: check.Code, Message: fmt.Sprintf(format, args...)}}
+	found := &finding{node: at, Diagnostic: Diagnostic{
+		Pos:      at.Pos,
+		Severity: check.Severity,
+		Code:     check.Code,
+		Message:  fmt.Sprintf(format, args...),
+	}}
 	if p.agent != nil {
 		found.Agent = p.agent.Name
 	}
@@ -128,9 +133,15 @@ func (f *finding) level(severity Severity) *finding {
 // maxSuggestions bounds the searches for a near name, each of which reads every name.
 const maxSuggestions = 200
 
+// maySuggest counts one more such search, and reports whether it is within the bound.
+func (p *pass) maySuggest() bool {
+	p.suggestions++
+	return p.suggestions <= maxSuggestions
+}
+
 // didYouMean returns a hint with the nearest of the names, or a list of them.
 func (p *pass) didYouMean(name string, names func() []string) string {
-	if p.suggestions++; p.suggestions > maxSuggestions {
+	if !p.maySuggest() {
 		return ""
 	}
 	return suggest.Hint(name, names())
@@ -138,7 +149,7 @@ func (p *pass) didYouMean(name string, names func() []string) string {
 
 // nearestOr returns a hint with the nearest of the names, or else the other hint.
 func (p *pass) nearestOr(name string, names func() []string, otherwise string) string {
-	if p.suggestions++; p.suggestions <= maxSuggestions {
+	if p.maySuggest() {
 		if nearest := suggest.Nearest(name, names()); nearest != "" {
 			return fmt.Sprintf("did you mean %q?", nearest)
 		}
@@ -201,7 +212,8 @@ func (p *pass) missing(check *Check, owner, fields *plan.Node, known []string, k
 		if p.suggestions > maxSuggestions {
 			break
 		}
-		if nearestKey(field.Key.Text, []string{key}) != "" && !slices.Contains(known, field.Key.Text) && nearestKey(field.Key.Text, known) == key {
+		if nearestKey(field.Key.Text, []string{key}) != "" && !slices.Contains(known, field.Key.Text) &&
+			nearestKey(field.Key.Text, known) == key {
 			return p.report(check, field.Key, "%s", message).hint("did you mean %q?", key)
 		}
 	}
@@ -218,10 +230,19 @@ func (f *finding) orHint(hint string) {
 // nearestKey is the known key that an unknown one stands for, or "".
 func nearestKey(key string, known []string) string {
 	shortened := map[string]string{
-		"default": "default_model", "strategy": "strategy_type", "descriptions": "candidate_descriptions", "models": "candidates",
-		"args": "strategy_args", "judge": "judge_model", "prompt": "prompt_template", "threshold": "min_probability",
-		"executor": "strategy_executor_class", "executor_class": "strategy_executor_class", "class": "signal_class",
-		"tiers": "escalation_tiers", "signals": "escalation_signals",
+		"default":        "default_model",
+		"strategy":       "strategy_type",
+		"descriptions":   "candidate_descriptions",
+		"models":         "candidates",
+		"args":           "strategy_args",
+		"judge":          "judge_model",
+		"prompt":         "prompt_template",
+		"threshold":      "min_probability",
+		"executor":       "strategy_executor_class",
+		"executor_class": "strategy_executor_class",
+		"class":          "signal_class",
+		"tiers":          "escalation_tiers",
+		"signals":        "escalation_signals",
 	}
 	if full := shortened[key]; slices.Contains(known, full) {
 		return full

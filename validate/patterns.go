@@ -38,15 +38,23 @@ func (p *pass) javaDialect() pattern.Dialect {
 // compileRule adds a rule to p.compiled in the router's own dialect, or says why it cannot.
 func compileRule(p *pass, rule plan.Field) {
 	var compiled *pattern.Pattern
-	if p.router.Language != plan.Python {
+	if p.router.Language == plan.Python {
+		compiled = compileForPython(p, rule.Value)
+	} else {
 		compiled = compileIn(p, rule.Value, p.javaDialect(), "the pattern does not compile")
-	} else if compiled = compileIn(p, rule.Value, pattern.Python, "the pattern does not compile in Python"); compiled != nil &&
-		compileIn(p, rule.Value, p.javaDialect(), "the pattern does not compile in Java, which reads a Python job's plan too") == nil {
-		return
 	}
 	if compiled != nil {
 		p.compiled = append(p.compiled, compiledRule{rule, compiled})
 	}
+}
+
+func compileForPython(p *pass, expr *plan.Node) *pattern.Pattern {
+	const inJava = "the pattern does not compile in Java, which reads a Python job's plan too"
+	compiled := compileIn(p, expr, pattern.Python, "the pattern does not compile in Python")
+	if compiled == nil || compileIn(p, expr, p.javaDialect(), inJava) == nil {
+		return nil
+	}
+	return compiled
 }
 
 func compileIn(p *pass, expr *plan.Node, dialect pattern.Dialect, failure string) *pattern.Pattern {

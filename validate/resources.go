@@ -75,7 +75,8 @@ func lintResources(p *pass) {
 		connected[resource.Args.Get("connection").Str()] = true
 	}
 	for _, resource := range p.agent.Resources {
-		if section := flink.SectionFor(string(resource.Type)); section == nil || !section.Descriptors || section.Recent || section.Key == "subagents" {
+		section := flink.SectionFor(string(resource.Type))
+		if section == nil || !section.Descriptors || section.Recent || section.Key == "subagents" {
 			continue
 		}
 		if resource.Type == plan.ChatModel && (resource.Provider != "" || routed[resource.Name]) {
@@ -102,7 +103,8 @@ func lintReferences(p *pass, model *plan.Resource, hasMCP bool) {
 		}
 	}
 	if model.Args.Get("connection").Is(plan.Null) && model.Provider != "" {
-		p.missing(undeclaredReference, nameOf(model), model.Args, []string{"connection"}, "connection", "the chat model has no connection").
+		p.missing(undeclaredReference, nameOf(model), model.Args, []string{"connection"},
+			"connection", "the chat model has no connection").
 			orHint("name one of the chat model connections")
 	}
 	require(plan.ChatModelConnection, model.Args.Get("connection"))
@@ -127,8 +129,10 @@ func lintLanguage(p *pass, resource *plan.Resource) bool {
 		return false
 	}
 	chat := resource.Type == plan.ChatModel || resource.Type == plan.ChatModelConnection
-	if chat && p.file.Language == plan.Java || resource.Type == plan.ModelRouter && p.file.Language == plan.Python && p.looksLikeJava() {
-		p.report(implicitPython, nameOf(resource), "%s %q has no type, so it is Python", noun(resource.Type), resource.Name).
+	if chat && p.file.Language == plan.Java ||
+		resource.Type == plan.ModelRouter && p.file.Language == plan.Python && p.looksLikeJava() {
+		p.report(implicitPython, nameOf(resource),
+			"%s %q has no type, so it is Python", noun(resource.Type), resource.Name).
 			hint("add type: java, or type: python if that is meant")
 		return true
 	}
@@ -137,7 +141,9 @@ func lintLanguage(p *pass, resource *plan.Resource) bool {
 
 // looksLikeJava reports whether all that shows the job's language, but for its routers, is Java.
 func (p *pass) looksLikeJava() bool {
-	if slices.ContainsFunc(scopesOf(p.file.Root), func(scope *plan.Node) bool { return len(scope.Get("actions").Elements()) > 0 }) {
+	if slices.ContainsFunc(scopesOf(p.file.Root), func(scope *plan.Node) bool {
+		return len(scope.Get("actions").Elements()) > 0
+	}) {
 		return hasOnlyJavaActions(p.file.Root)
 	}
 	models := map[plan.Language]bool{}
@@ -158,7 +164,8 @@ func lintMisspeltArguments(p *pass, resource *plan.Resource) {
 			continue
 		}
 		// A longer name, such as iam_url beside url, is another argument.
-		if meant := suggest.Nearest(key, common); meant != "" && len(key) <= len(meant)+2 && resource.Args.Get(meant) == nil {
+		meant := suggest.Nearest(key, common)
+		if meant != "" && len(key) <= len(meant)+2 && resource.Args.Get(meant) == nil {
 			p.report(ignoredArgument, field.Key, "the %s ignores the argument %q", noun(resource.Type), key).
 				hint("did you mean %q?", meant)
 		}
@@ -175,14 +182,17 @@ func lintForeignArguments(p *pass, resource *plan.Resource) {
 	for _, field := range resource.Args.Entries() {
 		key := field.Key.Text
 		instead, ignored := foreign[key]
-		if address != "" && key != address && slices.Contains([]string{"base_url", "api_base_url", "api_base", "endpoint", "url"}, key) {
+		if address != "" && key != address &&
+			slices.Contains([]string{"base_url", "api_base_url", "api_base", "endpoint", "url"}, key) {
 			instead, ignored = address, true
 		}
 		if !ignored || field.Value.Kind == plan.Null || p.explained[field.Key] {
 			continue
 		}
-		found := p.report(foreignArgument, field.Key, "the %s %s %s ignores %q", language, resource.Provider, noun(resource.Type), key)
-		if found.hint("only the other language reads it"); instead != "" {
+		found := p.report(foreignArgument, field.Key,
+			"the %s %s %s ignores %q", language, resource.Provider, noun(resource.Type), key)
+		found.hint("only the other language reads it")
+		if instead != "" {
 			found.hint("it reads %q", instead)
 		}
 	}

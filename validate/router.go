@@ -80,8 +80,10 @@ const maxCandidates = 1000
 // checkRouterSize reports whether the router is within routerctl's limit.
 func checkRouterSize(p *pass) bool {
 	args := p.router.Args
-	if max(len(args.Get("candidates").Elements()), len(args.Get("candidate_descriptions").Entries()), len(p.rules())) > maxCandidates {
-		p.report(tooLarge, p.routerName(), "the router has more than %d candidates, which is routerctl's limit", maxCandidates)
+	if max(len(args.Get("candidates").Elements()), len(args.Get("candidate_descriptions").Entries()),
+		len(p.rules())) > maxCandidates {
+		p.report(tooLarge, p.routerName(),
+			"the router has more than %d candidates, which is routerctl's limit", maxCandidates)
 		return false
 	}
 	return true
@@ -97,7 +99,8 @@ func checkCandidates(p *pass) {
 	list := p.router.Args.Get("candidates")
 	switch {
 	case list.Is(plan.Null):
-		p.missing(badCandidates, p.routerName(), p.router.Args, flink.RouterArguments, "candidates", "the router has no candidates").
+		p.missing(badCandidates, p.routerName(), p.router.Args, flink.RouterArguments,
+			"candidates", "the router has no candidates").
 			orHint("list the chat models that it may select")
 	case list.Kind != plan.List:
 		p.wrongType(badCandidates, list, "candidates", "a list")
@@ -129,7 +132,8 @@ func checkNameList(p *pass, check *Check, list *plan.Node, noun string) {
 // notCandidate reports whether a name is known not to be a candidate. While
 // the list itself is at fault, that is the one thing to say.
 func (p *pass) notCandidate(name string) bool {
-	return !p.candidates[name] && len(p.candidates) > 0 && len(p.router.Candidates) == len(p.router.Args.Get("candidates").Elements())
+	return !p.candidates[name] && len(p.candidates) > 0 &&
+		len(p.router.Candidates) == len(p.router.Args.Get("candidates").Elements())
 }
 
 func (p *pass) candidateHint(name string) string { return p.didYouMean(name, p.router.CandidateNames) }
@@ -176,7 +180,8 @@ func checkDescriptions(p *pass) {
 		p.wrongType(badArgument, descriptions, "candidate_descriptions", "a map")
 	}
 	for _, field := range descriptions.Entries() {
-		read := p.router.Language == plan.Python || p.candidates[field.Key.Text] && field.Value.Kind != plan.Null
+		read := p.router.Language == plan.Python ||
+			p.candidates[field.Key.Text] && field.Value.Kind != plan.Null
 		if read && field.Value.Kind != plan.String {
 			p.wrongType(badArgument, field.Value, "a description", "a string")
 		}
@@ -200,10 +205,12 @@ func checkFallback(p *pass) {
 		return
 	}
 	number, isNumber := value.Float()
-	if !p.router.Fallback && (!isNumber || number != 0) && !slices.Contains([]string{"false", "no", "off", "f", "n", "0"}, strings.ToLower(value.Text)) {
+	if !p.router.Fallback && (!isNumber || number != 0) &&
+		!slices.Contains([]string{"false", "no", "off", "f", "n", "0"}, strings.ToLower(value.Text)) {
 		p.wrongType(badArgument, value, "fallback", "true or false")
 	} else if p.agent.Config.Get("ModelRouter.fallback") != value {
-		p.report(fallbackNotBoolean, value, "fallback is not a boolean; Python reads it as %t, and Java would read false", p.router.Fallback).
+		p.report(fallbackNotBoolean, value,
+			"fallback is not a boolean; Python reads it as %t, and Java would read false", p.router.Fallback).
 			hint("write true or false, without quotes")
 	}
 }

@@ -81,7 +81,8 @@ var patternFlaws = checker{
 func lintPatterns(p *pass) {
 	for _, rule := range p.compiled {
 		if at := strings.IndexByte(rule.Value.Text, '\b'); at >= 0 {
-			p.report(backspaceInPattern, rule.Value, `the pattern holds a backspace character, not the word boundary \b`).
+			p.report(backspaceInPattern, rule.Value,
+				`the pattern holds a backspace character, not the word boundary \b`).
 				hint(`inside double quotes write \\b; in YAML, single quotes keep \b as it is`).
 				inside(at, at+1)
 			continue
@@ -101,7 +102,8 @@ func lintPatterns(p *pass) {
 
 // reportFlaw points at a part of a pattern. Its hint is the rewritten pattern
 // if there is a short one, and the advice otherwise.
-func (p *pass) reportFlaw(check *Check, rule compiledRule, flaw *analysis.Flaw, advice, format string, args ...any) {
+func (p *pass) reportFlaw(check *Check, rule compiledRule, flaw *analysis.Flaw, advice, format string,
+	args ...any) {
 	if flaw.Rewrite != "" && utf8.RuneCountInString(flaw.Rewrite) <= maxQuoted {
 		advice = "change the pattern to: " + flaw.Rewrite
 	}
@@ -122,10 +124,12 @@ func lintLineBreak(p *pass, rule compiledRule) {
 		return
 	}
 	if flaw := analysis.LineBreak(rule.pattern); flaw != nil && flaw.Span.End == len(expr) {
-		p.report(lineBreakInPattern, rule.Value, "the pattern ends with a line break, which the message must have too").
+		p.report(lineBreakInPattern, rule.Value,
+			"the pattern ends with a line break, which the message must have too").
 			hint("start the block with |- or >-")
 	} else if flaw != nil {
-		p.report(lineBreakInPattern, rule.Value, "the pattern holds a line break, which the message must have too").
+		p.report(lineBreakInPattern, rule.Value,
+			"the pattern holds a line break, which the message must have too").
 			hint(`write it on one line, or start it with (?x) and write its blanks as \s`)
 	}
 }
@@ -142,7 +146,8 @@ func lintBoundary(p *pass, rule compiledRule) {
 			cause += " in " + rule.pattern.Tree().Dialect.String()
 		}
 	}
-	p.reportFlaw(wordBoundary, rule, &flaw.Flaw, `write (?<!\w) for the \b before such a word, and (?!\w) for the one after it`,
+	p.reportFlaw(wordBoundary, rule, &flaw.Flaw,
+		`write (?<!\w) for the \b before such a word, and (?!\w) for the one after it`,
 		`\b makes the pattern miss %q, because %s`, shorten(flaw.Example), cause)
 }
 
@@ -155,7 +160,8 @@ func lintLetterCase(p *pass, rule compiledRule) {
 	if rule.pattern.Tree().Dialect == pattern.Python {
 		advice = "list both cases, as in [" + strings.ToLower(flaw.Part) + strings.ToUpper(flaw.Part) + "]"
 	}
-	p.reportFlaw(caseSensitiveLetter, rule, flaw, advice, "%q matches in this case only, so the pattern misses %q", flaw.Part, shorten(flaw.Example))
+	p.reportFlaw(caseSensitiveLetter, rule, flaw, advice,
+		"%q matches in this case only, so the pattern misses %q", flaw.Part, shorten(flaw.Example))
 }
 
 func lintJDKs(p *pass, rule compiledRule) {
@@ -180,7 +186,8 @@ func lintJDKs(p *pass, rule compiledRule) {
 	if flaw.Boundary {
 		hint = `\b changes with the JDK; (?<!\w) before a word and (?!\w) after it do not`
 	}
-	p.report(jdkDependentPattern, rule.Value, "the pattern matches %q on %s but not on %s", shorten(flaw.Example), with, without).
+	p.report(jdkDependentPattern, rule.Value,
+		"the pattern matches %q on %s but not on %s", shorten(flaw.Example), with, without).
 		hint("%s", hint)
 }
 
@@ -190,14 +197,18 @@ func lintCost(p *pass, rule compiledRule) {
 		runtime = "Python"
 	}
 	if flaw := p.linter.StackOverflow(rule.pattern); flaw != nil {
-		p.reportFlaw(stackOverflowRisk, rule, flaw, "repeat a character class instead of a group, or limit the turns, as in {1,200}",
+		p.reportFlaw(stackOverflowRisk, rule, flaw,
+			"repeat a character class instead of a group, or limit the turns, as in {1,200}",
 			"%s can overflow Java's stack on a message that repeats it 1,000 times or more", shorten(flaw.Part))
 	}
 	if flaw := p.linter.Explosion(rule.pattern); flaw != nil {
-		p.reportFlaw(slowPattern, rule, flaw, "let each turn match in one way only, for example by ending it with a separator that its repeats cannot match",
+		p.reportFlaw(slowPattern, rule, flaw,
+			"let each turn match in one way only, "+
+				"for example by ending it with a separator that its repeats cannot match",
 			"%s can stall %s on a text as short as %q", shorten(flaw.Part), runtime, shorten(flaw.Example))
 	} else if flaw := p.linter.Rescan(rule.pattern); flaw != nil {
 		p.reportFlaw(slowPattern, rule, flaw, "anchor the pattern with ^, or limit the repeat, as in .{0,200}",
-			"%s makes %s reread the text from every position, which stalls it on a long line that does not match", shorten(flaw.Part), runtime)
+			"%s makes %s reread the text from every position, which stalls it on a long line that does not match",
+			shorten(flaw.Part), runtime)
 	}
 }

@@ -74,7 +74,8 @@ func reportShadowed(p *pass, rule compiledRule, by []int) {
 	if last := len(names) - 1; last > 0 {
 		takers = "the rules for " + strings.Join(names[:last], ", ") + " and " + names[last] + " together take"
 	}
-	found := p.report(shadowedRule, rule.Value, "the rule for %q can never win: %s every text that it matches", rule.Key.Text, takers).
+	found := p.report(shadowedRule, rule.Value,
+		"the rule for %q can never win: %s every text that it matches", rule.Key.Text, takers).
 		hint("the first rule that matches wins: move this one up, or narrow what comes before it")
 	for i, earlier := range by {
 		found.related(p.compiled[earlier].Value.Pos, "the rule for %s is tried first", names[i])

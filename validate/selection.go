@@ -58,7 +58,8 @@ var candidateReach = checker{
 // lintSelection asks which candidates can be selected, unless another finding bears on that.
 func lintSelection(p *pass) {
 	router := p.router
-	if p.routerFailed || p.hasMisplaced("strategy_args", "rules", "default_model", "fallback", "escalation", "escalation_tiers", "arguments") {
+	if p.routerFailed || p.hasMisplaced("strategy_args",
+		"rules", "default_model", "fallback", "escalation", "escalation_tiers", "arguments") {
 		return
 	}
 	reached := map[string]bool{router.Default(): true}
@@ -67,7 +68,8 @@ func lintSelection(p *pass) {
 	}
 	if router.Strategy.Type == plan.RuleBased {
 		if len(router.Strategy.Rules) == 0 && router.Escalation.Tiers == nil {
-			p.report(noRules, router.Args.Get("strategy_type"), "the router has no rules, so every request goes to %q", router.Default()).
+			p.report(noRules, router.Args.Get("strategy_type"),
+				"the router has no rules, so every request goes to %q", router.Default()).
 				hint("add rules under strategy_args")
 			return
 		}
@@ -90,16 +92,20 @@ func (p *pass) hasMisplaced(meant ...string) bool {
 	stray := func(fields *plan.Node, known []string) bool {
 		return known != nil && slices.ContainsFunc(fields.Entries(), func(field plan.Field) bool {
 			key := field.Key.Text
-			return !slices.Contains(known, key) && (key == "<<" || p.candidates[key] || slices.Contains(meant, key) || nearestKey(key, meant) != "")
+			return !slices.Contains(known, key) &&
+				(key == "<<" || p.candidates[key] || slices.Contains(meant, key) ||
+					nearestKey(key, meant) != "")
 		})
 	}
-	return stray(p.router.Args, flink.RouterArguments) || stray(p.router.Strategy.Args, strategyArguments(p.router.Strategy.Type))
+	return stray(p.router.Args, flink.RouterArguments) ||
+		stray(p.router.Strategy.Args, strategyArguments(p.router.Strategy.Type))
 }
 
 // lintReach reports whether it found a candidate that nothing selects.
 func lintReach(p *pass, selected map[string]bool) (found bool) {
 	router := p.router
-	if fallback := router.Args.Get("fallback"); router.Fallback || p.explained[fallback] || p.explained[router.Args.Field("escalation_tiers").Key] {
+	fallback := router.Args.Get("fallback")
+	if router.Fallback || p.explained[fallback] || p.explained[router.Args.Field("escalation_tiers").Key] {
 		return false
 	}
 	reached, hops := map[string]bool{}, 0
@@ -152,7 +158,8 @@ func lintJudge(p *pass) {
 		return
 	}
 	if template != "" && !strings.Contains(template, candidatesPlaceholder) ||
-		p.hasMisplaced("candidate_descriptions", "prompt_template") || p.hasFault(router.Args.Get("candidate_descriptions")) {
+		p.hasMisplaced("candidate_descriptions", "prompt_template") ||
+		p.hasFault(router.Args.Get("candidate_descriptions")) {
 		return
 	}
 	if !slices.ContainsFunc(router.Candidates, isDescribed) {
@@ -162,7 +169,8 @@ func lintJudge(p *pass) {
 	}
 	for i, candidate := range router.Candidates {
 		if !isDescribed(candidate) && candidate.Name != router.Default() {
-			p.report(uninformedJudge, list.Items[i], "candidate %q has no description, so the judge goes by its name alone", candidate.Name).
+			p.report(uninformedJudge, list.Items[i],
+				"candidate %q has no description, so the judge goes by its name alone", candidate.Name).
 				hint("add it under candidate_descriptions")
 		}
 	}
@@ -184,14 +192,17 @@ var loosePlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.Must
 
 func lintMissingPlaceholder(p *pass, template *plan.Node) {
 	for _, span := range loosePlaceholder().FindAllStringIndex(template.Text, maxSuggestions) {
-		if written := template.Text[span[0]:span[1]]; suggest.Nearest(written, []string{candidatesPlaceholder}) != "" {
+		written := template.Text[span[0]:span[1]]
+		if suggest.Nearest(written, []string{candidatesPlaceholder}) != "" {
 			p.report(judgeTemplate, template, "Flink leaves %s in the template as it is", written).
 				hint("did you mean %s?", candidatesPlaceholder).inside(span[0], span[1])
 			return
 		}
 	}
 	switch candidates := p.router.Candidates; {
-	case slices.ContainsFunc(candidates, func(c plan.Candidate) bool { return !strings.Contains(template.Text, c.Name) }):
+	case slices.ContainsFunc(candidates, func(c plan.Candidate) bool {
+		return !strings.Contains(template.Text, c.Name)
+	}):
 		p.report(judgeTemplate, template, "the template does not show the judge its candidates").
 			hint("add %s", candidatesPlaceholder)
 	case slices.ContainsFunc(candidates, isDescribed):

@@ -110,7 +110,8 @@ func tokenLength(text []rune, node *plan.Node) int {
 	if quote := text[0]; quote == '"' || quote == '\'' {
 		for i := 1; i < len(text); i++ {
 			switch {
-			case quote == '"' && text[i] == '\\', quote == '\'' && text[i] == quote && i+1 < len(text) && text[i+1] == quote:
+			case quote == '"' && text[i] == '\\', quote == '\'' && text[i] == quote &&
+				i+1 < len(text) && text[i+1] == quote:
 				i++
 			case text[i] == quote:
 				return i + 1
@@ -121,10 +122,12 @@ func tokenLength(text []rune, node *plan.Node) int {
 	if node.Kind == plan.List && text[0] == '[' {
 		return max(slices.Index(text[:min(len(text), excerptWidth)], ']')+1, 1)
 	}
-	if length := utf8.RuneCountInString(node.Text); length > 0 && length <= len(text) && string(text[:length]) == node.Text {
+	length := utf8.RuneCountInString(node.Text)
+	if length > 0 && length <= len(text) && string(text[:length]) == node.Text {
 		return length
 	}
-	if end := slices.IndexFunc(text, func(r rune) bool { return strings.ContainsRune(" \t,:{}[]", r) }); end >= 0 {
+	end := slices.IndexFunc(text, func(r rune) bool { return strings.ContainsRune(" \t,:{}[]", r) })
+	if end >= 0 {
 		return end
 	}
 	return len(text)

@@ -57,7 +57,8 @@ func strategyArguments(strategy plan.StrategyType) []string {
 }
 
 func strategyNames() []string {
-	return []string{string(plan.RuleBased), string(plan.LLMJudge), string(plan.DecisionRouting), string(plan.Custom)}
+	return []string{string(plan.RuleBased), string(plan.LLMJudge), string(plan.DecisionRouting),
+		string(plan.Custom)}
 }
 
 var routerStrategy = checker{
@@ -91,7 +92,8 @@ func checkStrategy(p *pass) {
 		p.checkText(args.Get("prompt_template"), "prompt_template", isEmpty)
 		checkContextCap(p, args.Get("max_context_chars"))
 	case plan.DecisionRouting:
-		checkDecisionSetup(p, p.declaredModel(unknownDecisionModel, plan.DecisionModel, p.requiredName("decision_model", "name the decision model that chooses")))
+		name := p.requiredName("decision_model", "name the decision model that chooses")
+		checkDecisionSetup(p, p.declaredModel(unknownDecisionModel, plan.DecisionModel, name))
 		p.checkText(args.Get("instructions"), "instructions", isBlank)
 		p.checkProbability(args.Get("min_probability"))
 		checkContextCap(p, args.Get("max_context_chars"))
@@ -104,18 +106,25 @@ func checkStrategyType(p *pass) bool {
 	router := p.router
 	written, strategy := router.Args.Get("strategy_type"), router.Strategy.Type
 	switch old := router.Args.Field("strategy_clazz"); {
-	case written.Is(plan.Null) && router.Language == plan.Java && !router.Args.Get("escalation_tiers").Is(plan.Null):
+	case written.Is(plan.Null) && router.Language == plan.Java &&
+		!router.Args.Get("escalation_tiers").Is(plan.Null):
 		return true
 	case written.Is(plan.Null) && old.Key != nil:
 		p.report(badStrategy, old.Key, "strategy_clazz is no longer read, and the router has no strategy_type").
 			hint("routerctl convert migrates it")
 	case written.Is(plan.Null):
-		p.missing(badStrategy, p.routerName(), router.Args, flink.RouterArguments, "strategy_type", "the router has no strategy_type").
+		p.missing(badStrategy, p.routerName(), router.Args, flink.RouterArguments,
+			"strategy_type", "the router has no strategy_type").
 			orHint("use one of " + strings.Join(strategyNames(), ", "))
 	case written.Kind != plan.String:
 		p.wrongType(badStrategy, written, "strategy_type", "a string")
 	case strategy == "":
-		short := map[string]plan.StrategyType{"rule": plan.RuleBased, "rules": plan.RuleBased, "judge": plan.LLMJudge, "decision": plan.DecisionRouting}
+		short := map[string]plan.StrategyType{
+			"rule":     plan.RuleBased,
+			"rules":    plan.RuleBased,
+			"judge":    plan.LLMJudge,
+			"decision": plan.DecisionRouting,
+		}
 		found := p.report(badStrategy, written, "unknown strategy_type %q", written.Text).
 			hint("%s", p.didYouMean(written.Text, strategyNames))
 		if meant := short[strings.ToLower(written.Text)]; meant != "" {
@@ -196,10 +205,12 @@ func (p *pass) requiredName(key, hint string) *plan.Node {
 	case misplaced != nil:
 		p.report(missingArgument, misplaced, "%s", message).hint("move it under strategy_args")
 	case router.Strategy.Args == nil:
-		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Args, flink.RouterArguments, "strategy_args", message).
+		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Args, flink.RouterArguments,
+			"strategy_args", message).
 			orHint(hint)
 	default:
-		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Strategy.Args, strategyArguments(router.Strategy.Type), key, message).
+		p.missing(missingArgument, router.Args.Get("strategy_type"), router.Strategy.Args,
+			strategyArguments(router.Strategy.Type), key, message).
 			orHint(hint)
 	}
 	return nil
@@ -255,7 +266,8 @@ func checkOptions(p *pass) {
 		p.report(missingDescription, list, "decision_model needs at least two candidates")
 	}
 	if descriptions.Is(plan.Null) && len(p.candidates) > 0 {
-		p.missing(missingDescription, list, p.router.Args, flink.RouterArguments, "candidate_descriptions", "decision_model needs a description of every candidate").
+		p.missing(missingDescription, list, p.router.Args, flink.RouterArguments,
+			"candidate_descriptions", "decision_model needs a description of every candidate").
 			orHint("add candidate_descriptions")
 	}
 	if !descriptions.Is(plan.Map) {
@@ -263,8 +275,11 @@ func checkOptions(p *pass) {
 	}
 	known := p.router.CandidateNames()
 	for _, item := range list.Elements() {
-		if value := descriptions.Get(item.Text); item.Kind == plan.String && (value.Is(plan.Null) || value.Kind == plan.String && isBlank(value.Text)) {
-			p.missing(missingDescription, item, descriptions, known, item.Text, "decision_model needs a description of candidate "+strconv.Quote(item.Text)).
+		value := descriptions.Get(item.Text)
+		if item.Kind == plan.String &&
+			(value.Is(plan.Null) || value.Kind == plan.String && isBlank(value.Text)) {
+			p.missing(missingDescription, item, descriptions, known, item.Text,
+				"decision_model needs a description of candidate "+strconv.Quote(item.Text)).
 				orHint("add it under candidate_descriptions")
 		}
 	}

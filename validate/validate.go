@@ -193,7 +193,8 @@ func (p *pass) diagnostics() []Diagnostic {
 		order[file.Name] = i
 	}
 	slices.SortStableFunc(all, func(a, b Diagnostic) int {
-		return cmp.Or(order[a.Pos.File]-order[b.Pos.File], a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column, strings.Compare(a.Code, b.Code))
+		return cmp.Or(order[a.Pos.File]-order[b.Pos.File], a.Pos.Line-b.Pos.Line,
+			a.Pos.Column-b.Pos.Column, strings.Compare(a.Code, b.Code))
 	})
 	return all
 }

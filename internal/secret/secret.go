@@ -30,7 +30,8 @@ func IsName(name string) bool {
 	if before, ok := strings.CutSuffix(name, "token"); ok {
 		// A model's tokens are no credentials.
 		words := wordsOf(before)
-		return len(words) == 0 || !slices.Contains([]string{"stop", "eos", "bos", "pad", "min", "max"}, words[len(words)-1])
+		return len(words) == 0 ||
+			!slices.Contains([]string{"stop", "eos", "bos", "pad", "min", "max"}, words[len(words)-1])
 	}
 	return hasSuffix(name,
 		"secret", "password", "passwd", "passphrase", "authorization", "credential", "credentials", "cookie")
@@ -58,18 +59,21 @@ func hasSuffix(text string, suffixes ...string) bool {
 func IsPlaceholder(value string) bool {
 	const shortestKey = 8
 	value = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(value)), "bearer ")
-	if len(value) < shortestKey || strings.ContainsAny(value[:1], "$<{[%@/.~") || strings.Contains(value, "${") || strings.Count(value, " ") > 1 {
+	if len(value) < shortestKey || strings.ContainsAny(value[:1], "$<{[%@/.~") ||
+		strings.Contains(value, "${") || strings.Count(value, " ") > 1 {
 		return true
 	}
 	if hasSuffix(value, "...", "xxxx", "****", "api_key", "api-key", "apikey", "_token") {
 		return true
 	}
 	words := []string{
-		"your", "my", "mock", "fake", "dummy", "example", "placeholder", "changeme", "change", "replace", "todo", "empty", "none",
+		"your", "my", "mock", "fake", "dummy",
+		"example", "placeholder", "changeme", "change", "replace", "todo", "empty", "none",
 		"unused", "not", "no", "redacted", "here", "test", "local", "ollama", "studio", "anything",
 	}
 	parts := wordsOf(value)
-	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) }) && !slices.ContainsFunc(parts, looksRandom)
+	isTelling := func(part string) bool { return slices.Contains(words, part) }
+	return slices.ContainsFunc(parts, isTelling) && !slices.ContainsFunc(parts, looksRandom)
 }
 
 func wordsOf(value string) []string {
@@ -79,13 +83,15 @@ func wordsOf(value string) []string {
 // looksRandom: a real key has a long run of random characters, whatever stands around it.
 func looksRandom(word string) bool { return len(word) >= 16 }
 
-// LooksLikeKey reports whether a value could be a key or password rather than a word, where its name does not settle that.
+// LooksLikeKey reports whether a value could be a key or password rather than a word,
+// where its name does not settle that.
 func LooksLikeKey(value string) bool {
 	if strings.ContainsAny(value, " \n") || isVariable(value) {
 		return false
 	}
-	return len(value) >= 6 && strings.ContainsAny(value, "0123456789") && strings.ContainsFunc(value, unicode.IsLetter) ||
-		len(value) == utf8.RuneCountInString(value) && slices.ContainsFunc(wordsOf(value), looksRandom)
+	mixed := strings.ContainsAny(value, "0123456789") && strings.ContainsFunc(value, unicode.IsLetter)
+	isASCII := len(value) == utf8.RuneCountInString(value)
+	return mixed && len(value) >= 6 || isASCII && slices.ContainsFunc(wordsOf(value), looksRandom)
 }
 
 // keyPrefixes are how the keys of well-known providers start.
@@ -95,7 +101,8 @@ const keyPrefixes = "sk-|sk_|gsk_|hf_|xai-|ghp_|AIza|AKIA"
 func credentialIn(value string) string {
 	key := strings.TrimPrefix(value, "Bearer ")
 	for prefix := range strings.SplitSeq(keyPrefixes, "|") {
-		if strings.HasPrefix(key, prefix) && !strings.ContainsAny(key, " ./:") && slices.ContainsFunc(wordsOf(key), looksRandom) {
+		if strings.HasPrefix(key, prefix) && !strings.ContainsAny(key, " ./:") &&
+			slices.ContainsFunc(wordsOf(key), looksRandom) {
 			return key
 		}
 	}
