@@ -39,7 +39,10 @@ func TestACacheDiscountNeedsAWarmCache(t *testing.T) {
 		{"one model", []string{refund("a", 0), refund("a", 300)}, 2 * warmBig, 2 * warmBig, 0, 0},
 		{"a switch", []string{hello("a", 0), refund("a", 60)}, onSmall + coldBig, 2 * warmBig, 1, 0},
 		{"back in time", []string{refund("a", 0), hello("a", 60), refund("a", 120)}, 2*warmBig + onSmall, 3 * warmBig, 0, 0},
-		{"back too late", []string{refund("a", 0), hello("a", 200), refund("a", 400)}, warmBig + onSmall + coldBig, 3 * warmBig, 1, 0},
+		{
+			"back too late", []string{refund("a", 0), hello("a", 200), refund("a", 400)},
+			warmBig + onSmall + coldBig, 3 * warmBig, 1, 0,
+		},
 		{"a pause", []string{refund("a", 0), refund("a", 301)}, warmBig + coldBig, warmBig + coldBig, 0, 1},
 		{"two conversations", []string{hello("a", 0), refund("b", 60)}, onSmall + warmBig, 2 * warmBig, 0, 0},
 		{

@@ -65,7 +65,8 @@ func wantDollars(t *testing.T, what string, got, want float64) {
 func costLines(bill *summary.Summary) string {
 	var lines []string
 	for _, l := range bill.Cost.Lines {
-		lines = append(lines, fmt.Sprintf("%s %s %d %d/%d %s", l.Model, l.Kind, l.Calls, l.InputTokens, l.OutputTokens, l.Tokens))
+		line := fmt.Sprintf("%s %s %d %d/%d %s", l.Model, l.Kind, l.Calls, l.InputTokens, l.OutputTokens, l.Tokens)
+		lines = append(lines, line)
 	}
 	return strings.Join(lines, ", ")
 }
@@ -227,7 +228,8 @@ func BenchmarkALongConversation(b *testing.B) {
 		quiet := render.Terminal{Writer: io.Discard}
 		a := &app{stdin: strings.NewReader(conversation), stdout: quiet, stderr: quiet}
 		start := time.Now()
-		if code := a.run(b.Context(), []string{"simulate", capped, "-", "--reply", "judge=big", "--prices", billPrices}); code != exitDone {
+		code := a.run(b.Context(), []string{"simulate", capped, "-", "--reply", "judge=big", "--prices", billPrices})
+		if code != exitDone {
 			b.Fatalf("exit code %d", code)
 		}
 		return time.Since(start)

@@ -41,7 +41,8 @@ func TestCost(t *testing.T) {
 			{"range": [100, 900], "input_cost_per_token": 5, "output_cost_per_token": 5}]},
 		"ollama/free": {"input_cost_per_token": 0, "output_cost_per_token": 0},
 		"rates": {"input_cost_per_token": 1, "output_cost_per_token": 10, "output_cost_per_reasoning_token": 20,
-			"cache_creation_input_token_cost": 2, "cache_creation_input_token_cost_above_1hr": 4, "input_cost_per_request": 1000},
+			"cache_creation_input_token_cost": 2, "cache_creation_input_token_cost_above_1hr": 4,
+			"input_cost_per_request": 1000},
 		"latest": {"alias_of": "newest"}, "newest": {"alias_of": "plain", "output_cost_per_token": 7},
 		"circle": {"alias_of": "circle"}, "dangling": {"alias_of": "gone"},
 		"scheduled": {"input_cost_per_token": 0, "output_cost_per_token": 0, "scheduled_pricing": [

@@ -122,7 +122,9 @@ func costChangeNotes(s *summary.Summary) []string {
 			line("In first rounds", less(c.Cost, c.ToolRoundCost), less(c.NewCost, c.NewToolRoundCost)),
 			line("In tool rounds", c.ToolRoundCost, c.NewToolRoundCost))
 	}
-	if period := s.Cost.Period; period != nil && period.Per30Days.Known && period.Requests == s.Requests {
+	period := s.Cost.Period
+	coversAll := period != nil && period.Requests == s.Requests && c.Requests-c.Unknown == s.Requests
+	if coversAll && period.Per30Days.Known {
 		what := "In 30 days, at the rate of these " + span(period.Seconds)
 		notes = append(notes, line(what, period.Over30Days(c.Cost), period.Over30Days(c.NewCost)))
 	}

@@ -30,7 +30,8 @@ type Cost struct {
 // CostLine adds up one model's calls of one kind.
 type CostLine struct {
 	Model string `json:"model"`
-	// Kind is answer, tool_round, extra, judge, decision or signal; retry for attempts that failed; discarded for rejected answers.
+	// Kind is answer, tool_round, extra, judge, decision or signal;
+	// retry for attempts that failed; discarded for rejected answers.
 	Kind         string `json:"kind"`
 	Calls        int    `json:"calls"`
 	InputTokens  int    `json:"input_tokens"`

@@ -42,7 +42,8 @@ def cost_of(key: str, usage: Usage) -> float | None:
         provider = "vertex_ai"
     try:
         return sum(litellm.cost_per_token(model=key, custom_llm_provider=provider or None, usage_object=usage))
-    except Exception:  # LiteLLM raises plain exceptions for models that it cannot price.
+    # LiteLLM raises plain exceptions for models that it cannot price.
+    except Exception:  # noqa: BLE001
         return None
 
 
