@@ -12,7 +12,7 @@ inputs:
     description: With true, warnings fail the step too.
     default: "false"
   base:
-    description: The git revision to compare with. By default the pull request's base; if empty, nothing is compared.
+    description: The git revision to compare with. By default the commit that the pull request is merged into; if empty, nothing is compared.
     default: ${{ github.event.pull_request.base.sha }}
   transcripts:
     description: Files or folders of recorded traffic, one a line, to route through the old and the new plans.
@@ -20,6 +20,12 @@ inputs:
   diff-flags:
     description: More flags for routerctl diff, one a line, such as --max-changed=5%.
     default: ""
+  comment:
+    description: With true, the diff is also kept in one comment on the pull request. That needs the permission pull-requests write.
+    default: "false"
+  token:
+    description: The token with which the comment is written.
+    default: ${{ github.token }}
 
 outputs:
   report:
@@ -30,7 +36,7 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v5
+    - uses: actions/setup-go@v7
       with:
         go-version-file: ${{ github.action_path }}/go.mod
         cache: false
@@ -59,4 +65,9 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_TRANSCRIPTS: ${{ inputs.transcripts }}
         INPUT_DIFF_FLAGS: ${{ inputs.diff-flags }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
       run: bash "$GITHUB_ACTION_PATH/action/step.sh" diff

@@ -30,7 +30,7 @@ that no case reached. In a folder, by default the working one, the suites are th
 		RunE: func(command *cobra.Command, paths []string) error { return f.run(command.Context(), a, paths) },
 	}
 	f.routing.add(command)
-	choiceFlag(command, command.Flags(), &f.format, "format", "the output format", "text", "json", "junit")
+	choiceFlag(command, command.Flags(), &f.format, "format", "the output format", "text", "json", "junit", "github")
 	shareFlag(command, &f.minCoverage, "min-coverage", "exit 1 if the cases reach less than this `SHARE` of a router's rules and candidates")
 	return command
 }
@@ -65,8 +65,11 @@ func (f *testFlags) run(ctx context.Context, a *app, paths []string) error {
 			return render.TestsJSON(out, report)
 		case "junit":
 			return render.TestsJUnit(out, report)
+		case "github":
+			render.TestsGitHub(out, report)
+		default:
+			render.Tests(out, report)
 		}
-		render.Tests(out, report)
 		return nil
 	})
 	if err == nil && report.Failed > 0 {

@@ -18,7 +18,9 @@ func ValidationText(t Terminal, v check.Report) {
 	validationSummary(t, v)
 }
 
-func validationSummary(t Terminal, v check.Report) {
+func validationSummary(t Terminal, v check.Report) { t.line("%s", validationTotals(t, v)) }
+
+func validationTotals(t Terminal, v check.Report) string {
 	counts := map[validate.Severity]int{}
 	for _, diagnostic := range v.Diagnostics {
 		counts[diagnostic.Severity]++
@@ -32,7 +34,7 @@ func validationSummary(t Terminal, v check.Report) {
 	if parts == nil {
 		parts = []string{t.paint(green, "no problems")}
 	}
-	t.line("%s in %s with %s (Flink %s)", strings.Join(parts, ", "), count(len(v.Files), "file"), count(v.Routers, "router"), v.Flink)
+	return fmt.Sprintf("%s in %s with %s (Flink %s)", strings.Join(parts, ", "), count(len(v.Files), "file"), count(v.Routers, "router"), v.Flink)
 }
 
 // Diagnostics writes findings, each with its source line underlined and the way out.

@@ -13,28 +13,44 @@ import (
 	"routerctl/validate"
 )
 
-// ValidationGitHub writes a workflow command for each finding, then a summary.
-func ValidationGitHub(t Terminal, v check.Report) {
-	data := strings.NewReplacer("%", "%25", "\n", "%0A", "##[", `#\x23[`)
-	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C", "##[", `#\x23[`)
-	for _, d := range v.Diagnostics {
-		command := string(d.Severity)
-		if d.Severity == validate.Note {
-			command = "notice"
-		}
-		fmt.Fprintf(t, "::%s file=%s,line=%d,col=%d,endColumn=%d,title=%s::%s\n", command,
-			property.Replace(safe(filepath.ToSlash(d.Pos.File))), d.Pos.Line, d.Pos.Column, d.Pos.Column+d.Length-1, d.Code, data.Replace(fullMessage(d)))
-	}
-	validationSummary(t, v)
-}
-
 // fullMessage is a finding's message and details, a harmless line each.
 func fullMessage(d validate.Diagnostic) string {
-	lines := append([]string{d.Message}, details(d)...)
+	return safeLines(append([]string{d.Message}, details(d)...))
+}
+
+func safeLines(lines []string) string {
 	for i, line := range lines {
 		lines[i] = safe(line)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// ValidationMarkdown writes every finding, for a CI job's page.
+func ValidationMarkdown(w io.Writer, v check.Report) error {
+	findings := section{
+		title:   "Plans",
+		lead:    validationTotals(Terminal{}, v),
+		columns: []column{{"place", literal}, {"level", name}, {"finding", words}, {"check", literal}},
+	}
+	for _, d := range v.Diagnostics {
+		finding := strings.Join(append([]string{d.Message}, details(d)...), "; ")
+		findings.row(d.Pos.String(), string(d.Severity), finding, d.Code)
+	}
+	var page markdown
+	page.section(findings, 3)
+	_, err := io.WriteString(w, page.String())
+	return err
+}
+
+// longestDescription is the most characters that GitHub's code scanning takes to describe a rule.
+const longestDescription = 1024
+
+// shortened drops sentences from the end of a text until it fits.
+func shortened(text string, longest int) string {
+	for len(text) > longest {
+		text = text[:strings.LastIndex(text[:len(text)-1], ". ")+1]
+	}
+	return text
 }
 
 // ValidationSARIF writes a SARIF 2.1.0 log.
@@ -49,8 +65,11 @@ func ValidationSARIF(w io.Writer, v check.Report) error {
 	for i, check := range checks {
 		summary, _, _ := strings.Cut(check.Doc, ". ")
 		rules[i] = object{
-			"id": check.Code, "defaultConfiguration": object{"level": check.Severity},
-			"shortDescription": object{"text": strings.TrimSuffix(summary, ".") + "."}, "help": object{"text": check.Doc, "markdown": check.Doc},
+			"id":                   check.Code,
+			"defaultConfiguration": object{"level": check.Severity},
+			"shortDescription":     object{"text": strings.TrimSuffix(summary, ".") + "."},
+			"fullDescription":      object{"text": shortened(check.Doc, longestDescription)},
+			"help":                 object{"text": check.Doc, "markdown": check.Doc},
 		}
 	}
 	results := make([]object, len(v.Diagnostics))

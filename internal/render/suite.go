@@ -76,10 +76,7 @@ func TestsJUnit(w io.Writer, report *suite.Report) error {
 		for _, c := range result.Cases {
 			written := junitCase{Name: safe(c.Name), Class: s.Name}
 			if lines := failureLines(c); !c.Passed {
-				for i := range lines {
-					lines[i] = safe(lines[i])
-				}
-				written.Failure = &junitFailure{lines[0], "expectation", fmt.Sprintf("%s:%d\n%s", s.Name, c.Line, strings.Join(lines, "\n"))}
+				written.Failure = &junitFailure{safe(lines[0]), "expectation", fmt.Sprintf("%s:%d\n%s", s.Name, c.Line, safeLines(lines))}
 			}
 			s.Cases = append(s.Cases, written)
 		}
