@@ -40,6 +40,11 @@ func TestValidationTextStaysText(t *testing.T) {
 	}
 }
 
+type sarifRule struct {
+	ID              string
+	FullDescription struct{ Text string }
+}
+
 func TestValidationSARIF(t *testing.T) {
 	var out bytes.Buffer
 	if err := ValidationSARIF(&out, awkwardValidation()); err != nil {
@@ -48,7 +53,7 @@ func TestValidationSARIF(t *testing.T) {
 	var log struct {
 		Runs []struct {
 			Tool struct {
-				Driver struct{ Rules []struct{ ID string } }
+				Driver struct{ Rules []sarifRule }
 			}
 			Results []struct {
 				RuleIndex int
@@ -62,6 +67,11 @@ func TestValidationSARIF(t *testing.T) {
 	}
 	if err := json.Unmarshal(out.Bytes(), &log); err != nil {
 		t.Fatal(err)
+	}
+	for _, rule := range log.Runs[0].Tool.Driver.Rules {
+		if size := len(rule.FullDescription.Text); size == 0 || size > 1024 {
+			t.Errorf("GitHub refuses the description of %s, which has %d bytes", rule.ID, size)
+		}
 	}
 	result := log.Runs[0].Results[0]
 	if rule := log.Runs[0].Tool.Driver.Rules[result.RuleIndex].ID; rule != "unknown-default" || result.Level != "error" {
