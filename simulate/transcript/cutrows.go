@@ -27,6 +27,7 @@ type dialect struct {
 // split returns the cells of the row that text starts with, and its length.
 // Unless final says that text is all there is, it may fail with errShort.
 func (t dialect) split(text string, final bool) (cells []string, end int, err error) {
+	cells = make([]string, 0, t.width)
 	lineEnd := -1
 	for i := 0; ; i += len(t.separator) {
 		if lineEnd < i {

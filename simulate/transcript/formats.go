@@ -31,7 +31,7 @@ var formats = []format{
 	{name: "oasst", fits: fitsOASST, read: readOASST},
 	{name: "openai-batch", fits: fitsBatch, read: readBatch},
 	{name: "sharegpt", fits: hasKey("conversations"), read: readShareGPT},
-	{name: "openai", alias: "anthropic", fits: hasKey("messages"), read: readChat},
+	chatFormat,
 	{name: "gemini", fits: fitsGemini, read: readGemini},
 	{name: "mt-bench", fits: hasKey("turns"), read: readMTBench},
 	{name: "alpaca", fits: hasKey("instruction"), read: readAlpaca},
@@ -41,6 +41,8 @@ var formats = []format{
 	// A Flink log is joined before it is decoded, so its records have no reader here.
 	{name: "flink", fits: fitsFlink},
 }
+
+var chatFormat = format{name: "openai", alias: "anthropic", fits: hasKey("messages"), read: readChat}
 
 // otherJSON is the Record.Format of JSON that only a field's name makes readable.
 const otherJSON = "json"
@@ -71,12 +73,30 @@ func formatNamed(name string) format {
 func formatOf(record value) string { return fittingFormat(record).name }
 
 func fittingFormat(record value) format {
+	if isPlainChat(record) {
+		return chatFormat
+	}
 	for i := range formats {
 		if formats[i].fits(record) {
 			return formats[i]
 		}
 	}
 	return format{}
+}
+
+// isPlainChat spares the commonest records the tests for every log.
+func isPlainChat(record value) bool {
+	messages := false
+	for key := range record.Members() {
+		switch key {
+		case "messages":
+			messages = true
+		case "id", "model", "system", "tools", "temperature", "max_tokens", "label", "category", "timestamp":
+		default:
+			return false
+		}
+	}
+	return messages
 }
 
 // hasAny reports whether a record has one of the keys, even as null.

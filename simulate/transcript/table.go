@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"routerctl/simulate"
@@ -85,35 +84,6 @@ func (t *table) checkCells(row piece) error {
 		return skipReason("a row of totals")
 	}
 	return nil
-}
-
-// isTotals reports whether a row is what a spreadsheet sums up under a table: such a word, and otherwise only figures.
-func isTotals(cells []string) bool {
-	labelled := false
-	for _, cell := range cells {
-		cell = strings.TrimSpace(cell)
-		switch {
-		case cell == "":
-		case len(cell) > len("Total conversations:"):
-			return false
-		case !labelled && isTotalsWord(cell):
-			labelled = true
-		case strings.IndexByte("0123456789$=-(", cell[0]) < 0 && strings.ContainsFunc(cell, unicode.IsLetter):
-			return false
-		case !labelled && strings.ContainsFunc(cell, unicode.IsLetter), strings.Count(cell, " ") > 1:
-			return false
-		}
-	}
-	return labelled
-}
-
-func isTotalsWord(cell string) bool {
-	switch plainName(strings.TrimRight(cell, ":")) {
-	case "total", "totals", "grandtotal", "subtotal", "sum", "average", "totalrows", "totalcount",
-		"summe", "gesamt", "totale", "totaal", "итого", "合计", "总计", "合計":
-		return true
-	}
-	return false
 }
 
 func (t *table) overflows(row piece) bool {
