@@ -174,7 +174,8 @@ func (s *callStore) mergeWordless(calls []*mark) {
 		}
 		for _, other := range calls[max(0, i-neighbours):min(len(calls), i+1+neighbours)] {
 			agrees := !m.hasUsage() || !other.hasUsage() || m.input == other.input
-			if other.standing() && other.rank > textAbsent && agrees && m.simultaneous(other) && !m.otherResponse(other) {
+			if other.standing() && other.rank > textAbsent && agrees && m.simultaneous(other) &&
+				!m.otherResponse(other) {
 				s.absorb(other, m)
 				break
 			}

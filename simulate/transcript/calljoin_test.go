@@ -34,7 +34,8 @@ func (c logged) messages() (input, reply string) {
 
 func (c logged) liteLLM() string {
 	input, reply := c.messages()
-	return liteLLM(fmt.Sprintf(`"id":%q,"trace_id":%q,"startTime":%d,"endTime":%[3]d.9,"prompt_tokens":%d,"messages":%s,"response":%s`,
+	return liteLLM(fmt.Sprintf(`"id":%q,"trace_id":%q,"startTime":%d,"endTime":%[3]d.9,`+
+		`"prompt_tokens":%d,"messages":%s,"response":%s`,
 		c.id, c.trace, 1700000000+c.second, c.input, input, reply))
 }
 
@@ -43,14 +44,16 @@ func (c logged) span() string {
 	if input, reply := c.messages(); c.text != "" {
 		attributes += `,"gen_ai.input.messages":` + input + `,"gen_ai.output.messages":` + reply
 	}
-	return fmt.Sprintf(`{"trace_id":%q,"span_id":%q,"parent_id":%q,"start_time":%d,"end_time":%[4]d.9,"attributes":{%s}}`,
+	return fmt.Sprintf(`{"trace_id":%q,"span_id":%q,"parent_id":%q,"start_time":%d,`+
+		`"end_time":%[4]d.9,"attributes":{%s}}`,
 		c.trace, c.id, c.parent, 1700000000+c.second, attributes)
 }
 
 func TestJoiningCalls(t *testing.T) {
 	const between = `{"trace_id":"t","span_id":"mid","parent_id":"1","attributes":{}}`
 	stored := func(id, follows, messages string, second int) string {
-		return liteLLM(fmt.Sprintf(`"id":%q,"startTime":%d,"model_parameters":{"previous_response_id":%q},"messages":%s,"response":%[1]q`,
+		return liteLLM(fmt.Sprintf(`"id":%q,"startTime":%d,`+
+			`"model_parameters":{"previous_response_id":%q},"messages":%s,"response":%[1]q`,
 			id, 1700000000+second, follows, messages))
 	}
 	const result = `[{"type":"function_call_output","call_id":"c","output":"r"}]`
@@ -59,10 +62,12 @@ func TestJoiningCalls(t *testing.T) {
 		calls, want []string
 	}{
 		{"equal text is no copy", want(
-			logged{id: "1", trace: "t", text: "a", input: 1}.span(), logged{id: "2", trace: "t", text: "a", input: 1}.span()),
+			logged{id: "1", trace: "t", text: "a", input: 1}.span(),
+			logged{id: "2", trace: "t", text: "a", input: 1}.span()),
 			want("a =>  (1/0)", "a =>  (1/0)")},
 		{"a reused id is no copy", want(
-			logged{id: "1", text: "a"}.liteLLM(), logged{id: "1", text: "a", second: 1}.liteLLM(), logged{id: "1", text: "b"}.liteLLM()),
+			logged{id: "1", text: "a"}.liteLLM(), logged{id: "1", text: "a", second: 1}.liteLLM(),
+			logged{id: "1", text: "b"}.liteLLM()),
 			want("a => ", "a => ", "b => ")},
 		{"a wrapper that sums its steps", want(
 			logged{id: "1", trace: "t", text: "a", input: 5, last: true}.span(), between,
@@ -70,7 +75,8 @@ func TestJoiningCalls(t *testing.T) {
 			logged{id: "3", parent: "mid", trace: "t", text: "a", input: 3, depth: 1, second: 1, last: true}.span()),
 			want("a =>  (2/0) + end (3/0) merged 1", "skipped: no model call")},
 		{"a sub-agent under a real call", want(
-			logged{id: "1", trace: "t", text: "a", input: 5}.span(), logged{id: "2", parent: "1", trace: "t", text: "b", input: 2}.span()),
+			logged{id: "1", trace: "t", text: "a", input: 5}.span(),
+			logged{id: "2", parent: "1", trace: "t", text: "b", input: 2}.span()),
 			want("a =>  (5/0)", "b =>  (2/0)")},
 		{"the SDK's span beside the instrumentor's", want(
 			logged{id: "1", trace: "t", text: "a", input: 5}.span(), logged{id: "2", trace: "t", input: 5}.span(),
@@ -78,7 +84,8 @@ func TestJoiningCalls(t *testing.T) {
 			want(" =>  (5/0)", "a =>  (5/0) merged 1")},
 		{"a span's tokens and its log record's text", want(
 			otlp(otlpSpan(`"spanId":"1"`, operation, "chat", "gen_ai.usage.input_tokens", "5")),
-			`{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"traceId":"t",`+logRecord("1", "user.message", "content", "a")[1:]+`]}]}]}`),
+			`{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"traceId":"t",`+
+				logRecord("1", "user.message", "content", "a")[1:]+`]}]}]}`),
 			want("a =>  (5/0) merged 1")},
 		{"a framework that passes results on as the user's words", want(
 			logged{id: "1", trace: "t", text: "a", input: 1}.span(),
@@ -86,14 +93,17 @@ func TestJoiningCalls(t *testing.T) {
 			logged{id: "3", parent: "2", trace: "t", text: "Observation", input: 2, second: 1}.span()),
 			want("a =>  (1/0) +  (2/0) merged 1")},
 		{"spans that are each other's parent", want(
-			logged{id: "1", parent: "2", trace: "t", text: "a"}.span(), logged{id: "2", parent: "1", trace: "t", text: "a"}.span()),
+			logged{id: "1", parent: "2", trace: "t", text: "a"}.span(),
+			logged{id: "2", parent: "1", trace: "t", text: "a"}.span()),
 			want("a =>  merged 1")},
 		{"rounds whose request is missing", want(
-			logged{id: "1", trace: "s", text: "a", last: true}.liteLLM(), logged{id: "2", trace: "t", text: "a", tool: "other"}.liteLLM(),
+			logged{id: "1", trace: "s", text: "a", last: true}.liteLLM(),
+			logged{id: "2", trace: "t", text: "a", tool: "other"}.liteLLM(),
 			logged{id: "3", trace: "u", text: "a", depth: 1, second: 1, input: 1}.liteLLM(),
 			logged{id: "4", trace: "v", text: "a", depth: 3, second: 2, last: true}.liteLLM()),
 			want("a => ", "a =>  (1/0) + end", "a => end")},
-		{"history that the provider stores", want(stored("x", "", `"a"`, 0), stored("y", "x", result, 1), stored("z", "y", result, 2)),
+		{"history that the provider stores", want(stored("x", "", `"a"`, 0), stored("y", "x", result, 1),
+			stored("z", "y", result, 2)),
 			want("a => x + y + z")},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -112,12 +122,14 @@ func TestJoiningCalls(t *testing.T) {
 func TestARoundHoldsWhatItAdded(t *testing.T) {
 	var calls []string
 	for _, depth := range []int{3, 1, 0} {
-		calls = append(calls, logged{id: fmt.Sprint(depth), text: "a", depth: depth, second: depth, last: depth == 3}.liteLLM())
+		calls = append(calls, logged{id: fmt.Sprint(depth), text: "a", depth: depth, second: depth,
+			last: depth == 3}.liteLLM())
 	}
 	request := readText(t, options{}, lines(calls...))[0].Requests[0]
 	rounds := want("assistant:<call 0 f > | tool:<result  r0> => assistant:<call 1 f >",
 		"assistant:<call 1 f > | tool:<result  r1> | assistant:<call 2 f > | tool:<result  r2> => assistant:end")
-	if got := describeRounds(request); !slices.Equal(got, rounds) || request.Recorded.Rounds[1].Time.Unix() != 1700000003 {
+	if got := describeRounds(request); !slices.Equal(got, rounds) ||
+		request.Recorded.Rounds[1].Time.Unix() != 1700000003 {
 		t.Errorf("got %q", got)
 	}
 }
@@ -159,7 +171,8 @@ func TestCallsJoinInAnyOrder(t *testing.T) {
 				wrapper.id, child.parent = "w"+c.id, "w"+c.id
 				bare := child
 				bare.text = ""
-				copies := [][]string{{c.liteLLM()}, {c.liteLLM(), c.liteLLM()}, {wrapper.span(), child.span(), child.span()},
+				copies := [][]string{{c.liteLLM()}, {c.liteLLM(), c.liteLLM()},
+					{wrapper.span(), child.span(), child.span()},
 					{wrapper.span(), bare.span()}}[random.IntN(4)]
 				calls, merged = append(calls, copies...), merged+len(copies)-1
 				line += map[bool]string{true: " +"}[c.depth > 0] + map[bool]string{true: " end", false: " "}[c.last]
@@ -173,7 +186,8 @@ func TestCallsJoinInAnyOrder(t *testing.T) {
 		random.Shuffle(len(calls), func(i, j int) { calls[i], calls[j] = calls[j], calls[i] })
 		folder(t, "1.jsonl", lines(calls[:20]...), "2.jsonl", lines(calls[20:30]...), "3.jsonl", lines(calls[30:]...))
 		whole := read(t, options{}, ".")
-		if got := slices.Sorted(slices.Values(bill(whole))); !slices.Equal(got, slices.Sorted(slices.Values(expected))) {
+		if got := slices.Sorted(slices.Values(bill(whole))); !slices.Equal(got,
+			slices.Sorted(slices.Values(expected))) {
 			t.Fatalf("seed %d: got\n%q\nwant\n%q", seed, got, slices.Sorted(slices.Values(expected)))
 		}
 		for shards := 2; shards <= 4; shards++ {

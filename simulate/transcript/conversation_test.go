@@ -30,7 +30,8 @@ func TestRoundsOfAConversation(t *testing.T) {
 	}
 	text := `{"tools":[ {"name": "f"} ],"timestamp":1700000000,"messages":[` + strings.Join(messages, ",") + `]}`
 	want := [][]string{
-		{"assistant:1 | tool:<result  2> | tool:<result  3> => assistant:4", "assistant:4 | tool:<result  5> => assistant:6"},
+		{"assistant:1 | tool:<result  2> | tool:<result  3> => assistant:4",
+			"assistant:4 | tool:<result  5> => assistant:6"},
 		nil,
 		{"assistant:8 | tool:<result  9> => assistant:10"},
 	}

@@ -22,9 +22,11 @@ var (
 	}
 	// responseNames hold the provider's whole response.
 	responseNames = []string{"output.value", "gcp.vertex.agent.llm_response"}
-	sessionNames  = []string{"gen_ai.conversation.id", "session.id", "gcp.vertex.agent.session_id", "langfuse.session.id"}
-	modelNames    = []string{"gen_ai.response.model", "llm.model_name", "langfuse.observation.model.name"}
-	reasonNames   = []string{"llm.finish_reason", "anthropic.message.stop_reason", "langfuse.observation.metadata.finish_reason"}
+	sessionNames  = []string{"gen_ai.conversation.id", "session.id", "gcp.vertex.agent.session_id",
+		"langfuse.session.id"}
+	modelNames  = []string{"gen_ai.response.model", "llm.model_name", "langfuse.observation.model.name"}
+	reasonNames = []string{"llm.finish_reason", "anthropic.message.stop_reason",
+		"langfuse.observation.metadata.finish_reason"}
 	usagePrefixes = []string{"gen_ai.usage.", "llm.token_count.", "llm.usage.", "anthropic.usage."}
 
 	callPrefixes   = []string{`"gen_ai.`, `"llm.`, `"gcp.vertex.agent.llm_request`, `"langfuse.observation.type`}

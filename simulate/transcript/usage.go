@@ -38,7 +38,8 @@ func (t *tokens) read(counts value) {
 	own := counts.First("input_tokens", "inputTokens", "inputTokenCount")
 	cache := counts.First("cache_read_input_tokens", "cache_creation_input_tokens",
 		"cacheReadInputTokens", "cacheWriteInputTokens", "cacheReadInputTokenCount", "cacheWriteInputTokenCount")
-	if own.Exists() && cache.Exists() && count(own) == t.input && !counts.First("prompt_tokens", "total_tokens").Exists() {
+	if own.Exists() && cache.Exists() && count(own) == t.input &&
+		!counts.First("prompt_tokens", "total_tokens").Exists() {
 		t.cacheApart = true
 	}
 	for _, write := range counts.Get("cacheDetails").Items() {
