@@ -86,7 +86,7 @@ func (a *app) formatAll(ctx context.Context, paths []string, flags fmtFlags) err
 
 // formatFile lays out a file. If withheld is set, it may only say whether the file would change.
 func (a *app) formatFile(source plan.Source, file *plan.File, flags fmtFlags, withheld error) (changed bool, err error) {
-	mask := secret.MaskerOf(file)
+	hidden, mask := secret.HideAndMask(file)
 	formatted, err := format.File(file)
 	if err != nil {
 		return false, cmp.Or(withheld, errors.New(mask(err.Error())))
@@ -99,8 +99,7 @@ func (a *app) formatFile(source plan.Source, file *plan.File, flags fmtFlags, wi
 	case withheld != nil && (write || flags.diff):
 		err = withheld
 	case flags.diff:
-		before, after := secret.HideInSource(file.Text), secret.HideInSource(formatted)
-		render.Patch(a.stdout, source.Name, before, after, mask)
+		render.Patch(a.stdout, source.Name, hidden, secret.HideInSource(formatted), mask)
 	case write:
 		if err = format.Replace(source.Name, formatted); err != nil {
 			break

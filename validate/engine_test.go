@@ -134,7 +134,7 @@ func TestVerdictsAreTheEngines(t *testing.T) {
 	}
 }
 
-func readFile(t *testing.T, path ...string) []byte {
+func readFile(t testing.TB, path ...string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(path...))
 	if err != nil {

@@ -31,20 +31,29 @@ func (p *pass) source(name string) *source {
 	s := &source{mask: secret.MaskText, plain: map[int][]rune{}, masked: map[int][]rune{}}
 	if i := slices.IndexFunc(p.job.Files, func(file *plan.File) bool { return file.Name == name }); i >= 0 {
 		file := p.job.Files[i]
-		breaks := []string{"\r\n", "\n", "\r", "\n"}
-		if !file.JSON {
-			breaks = append(breaks, "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
-		}
-		text := strings.NewReplacer(breaks...).Replace(file.Text)
-		s.lines = strings.Split(text, "\n")
-		s.hidden = strings.Split(secret.HideInSource(text), "\n")
-		s.mask = secret.MaskerOf(file)
+		var hidden string
+		hidden, s.mask = secret.HideAndMask(file)
+		s.lines = splitLines(file.Text, file.JSON)
+		s.hidden = splitLines(hidden, file.JSON)
 	}
 	if p.sources == nil {
 		p.sources = map[string]*source{}
 	}
 	p.sources[name] = s
 	return s
+}
+
+var (
+	jsonBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	yamlBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
+)
+
+// splitLines breaks a text where its parser counts a line.
+func splitLines(text string, isJSON bool) []string {
+	if isJSON {
+		return strings.Split(jsonBreaks.Replace(text), "\n")
+	}
+	return strings.Split(yamlBreaks.Replace(text), "\n")
 }
 
 // opensBlock reports whether the string at pos is a YAML block, which starts with | or >.

@@ -46,6 +46,20 @@ func scanSource(text string) *sourceScanner {
 	return s
 }
 
+// keys lists the hidden words that can be told from plain ones, wherever else they stand.
+func (s *sourceScanner) keys() []string {
+	var keys []string
+	for _, hidden := range s.hidden {
+		for word := range strings.FieldsFuncSeq(hidden, isSeparator) {
+			word = strings.Trim(word, `"'`)
+			if LooksLikeKey(word) && !IsPlaceholder(word) {
+				keys = append(keys, word)
+			}
+		}
+	}
+	return keys
+}
+
 // credentialAnchors finds the names in "api_key: *name" and "api_keys: [*a, *b]".
 func credentialAnchors(text string) map[string]bool {
 	anchors := map[string]bool{}
@@ -64,7 +78,9 @@ func credentialAnchors(text string) map[string]bool {
 	return anchors
 }
 
-func isSeparator(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(",[]{}", c) }
+func isSeparator(c rune) bool {
+	return c <= ' ' || c == ',' || c == '[' || c == ']' || c == '{' || c == '}'
+}
 
 func namesKey(name string) bool { return IsKeyName(name) || isMisspeltName(name) }
 
@@ -113,11 +129,14 @@ func (v openValue) holds(content string, indent int) bool {
 }
 
 func cutComment(content string) (code, comment string) {
-	at := strings.Index(" "+content, " #")
+	if strings.HasPrefix(content, "#") {
+		return "", content
+	}
+	at := strings.Index(content, " #")
 	if at < 0 {
 		return content, ""
 	}
-	return content[:at], content[at:]
+	return content[:at+1], content[at+1:]
 }
 
 // code writes the part of a line before its comment.
@@ -252,5 +271,13 @@ func (s *sourceScanner) hideWithin(text, kept string) {
 		return
 	}
 	s.hidden = append(s.hidden, value)
-	s.out.WriteString(strings.Replace(text, value, Stars(value), 1))
+	s.out.WriteString(strings.Replace(text, value, strings.Map(star, value), 1))
+}
+
+// star keeps the rarer characters at which YAML counts a line.
+func star(c rune) rune {
+	if c == '\u0085' || c == '\u2028' || c == '\u2029' {
+		return c
+	}
+	return '*'
 }

@@ -42,7 +42,8 @@ func TestKeysAreHiddenWhereverTheyStand(t *testing.T) {
 			t.Errorf("%s: the source shows as\n%s", name, got)
 		}
 		file := plan.Parse(plan.Source{Name: "f", Data: []byte(text)}).Files[0]
-		if got := MaskerOf(file)("unknown key " + key); strings.Contains(got, key) {
+		_, mask := HideAndMask(file)
+		if got := mask("unknown key " + key); strings.Contains(got, key) {
 			t.Errorf("%s: a message shows as %s", name, got)
 		}
 	}

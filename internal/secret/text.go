@@ -45,7 +45,27 @@ func MaskProse(text string) string {
 	})
 }
 
+// mayHoldCredential is false for most texts, which spares them the far slower inText.
+func mayHoldCredential(text string) bool {
+	const signs = "key|token|secret|pass|authorization|credential|cookie|bearer|://|sig=|code="
+	lower := strings.ToLower(text)
+	for sign := range strings.SplitSeq(signs, "|") {
+		if strings.Contains(lower, sign) {
+			return true
+		}
+	}
+	for prefix := range strings.SplitSeq(keyPrefixes, "|") {
+		if strings.Contains(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
 func mask(text string, afterName func(string) string) string {
+	if !mayHoldCredential(text) {
+		return text
+	}
 	var out strings.Builder
 	done := 0
 	for _, match := range inText().FindAllStringSubmatchIndex(text, -1) {
@@ -77,9 +97,6 @@ func Masker(documents ...*plan.Node) func(string) string {
 	return maskerOf(hiding(credentialsOf(documents...)))
 }
 
-// MaskerOf is Masker for files, whose text shows credentials that their values do not.
-func MaskerOf(files ...*plan.File) func(string) string { return maskerOf(Known(files...)) }
-
 func maskerOf(known *strings.Replacer) func(string) string {
 	return func(text string) string { return known.Replace(MaskText(text)) }
 }
@@ -89,16 +106,15 @@ func Known(files ...*plan.File) *strings.Replacer {
 	var pieces []string
 	for _, file := range files {
 		pieces = append(pieces, credentialsOf(file.Root)...)
-		for _, hidden := range scanSource(file.Text).hidden {
-			for word := range strings.FieldsFuncSeq(hidden, isSeparator) {
-				word = strings.Trim(word, `"'`)
-				if LooksLikeKey(word) && !IsPlaceholder(word) {
-					pieces = append(pieces, word)
-				}
-			}
-		}
+		pieces = append(pieces, scanSource(file.Text).keys()...)
 	}
 	return hiding(pieces)
+}
+
+// HideAndMask returns a file's HideInSource, and a Masker that knows what that hides.
+func HideAndMask(file *plan.File) (hidden string, mask func(string) string) {
+	scan := scanSource(file.Text)
+	return scan.out.String(), maskerOf(hiding(append(credentialsOf(file.Root), scan.keys()...)))
 }
 
 func credentialsOf(documents ...*plan.Node) []string {
@@ -115,7 +131,12 @@ func credentialsOf(documents ...*plan.Node) []string {
 	return pieces
 }
 
+var hidingNothing = strings.NewReplacer()
+
 func hiding(pieces []string) *strings.Replacer {
+	if len(pieces) == 0 {
+		return hidingNothing
+	}
 	// The replacer tries them in order, and one key may be the start of another.
 	slices.SortFunc(pieces, func(a, b string) int { return len(b) - len(a) })
 	var pairs []string
