@@ -28,9 +28,10 @@ func benchLog(routerctl, dir string) error {
 	if err != nil {
 		return err
 	}
-	// A request with no response makes the reader hold as much as it ever will.
+	// A request with no response makes the reader hold as much as it ever does.
 	unanswered := bytes.Replace(trace, []byte("_chat_response_event"), []byte("_output_event"), 1)
-	helpdesk := []string{filepath.Join(root, "fixtures/helpdesk.yaml"), "--prices", filepath.Join(root, "fixtures/prices.json")}
+	fixtures := filepath.Join(root, "fixtures")
+	helpdesk := []string{filepath.Join(fixtures, "helpdesk.yaml"), "--prices", filepath.Join(fixtures, "prices.json")}
 	for _, log := range []repeatedLog{
 		{"a real job", [][]byte{job}, 38, ".eventType", []string{filepath.Join(root, "bench/job/plan.json")}},
 		{"tool rounds, priced", append(slices.Repeat([][]byte{trace}, 99), unanswered), 1, ".entityName", helpdesk},
@@ -59,9 +60,10 @@ func (l repeatedLog) measure(routerctl, dir string) error {
 	if err != nil {
 		return err
 	}
-	replay := slices.Concat([]string{routerctl, "simulate"}, l.arguments, []string{path, "--jobs", "1", "--format", "json"})
+	replay := append([]string{routerctl, "simulate"}, l.arguments...)
+	replay = append(replay, path, "--jobs", "1", "--format", "json")
 	// With a second processor, the runtime spends CPU time on waking it.
-	runs, err := bestOf(5, append([]string{"env", "GOMAXPROCS=1"}, replay...), []string{"jq", l.field, path})
+	runs, err := bestOf(3, append([]string{"env", "GOMAXPROCS=1"}, replay...), []string{"jq", l.field, path})
 	if err != nil {
 		return err
 	}

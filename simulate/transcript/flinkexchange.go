@@ -2,25 +2,13 @@ package transcript
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 	"unsafe"
 
 	"routerctl/simulate/transcript/internal/jsonscan"
 )
-
-// link is the hash of an id by which one record of a log refers to another. 0 is no id.
-type link uint64
-
-func linkTo(id string) link {
-	if id == "" {
-		return 0
-	}
-	return link(hashID(id))
-}
-
-// actionLink keeps the ids of an action's runs apart from those of events.
-func actionLink(id string) link { return -linkTo(id) }
 
 // entry is what an exchange keeps of a record.
 type entry struct {
@@ -67,6 +55,9 @@ type state struct {
 	earlier uint8
 	// ticket is the exchange's place in the queue, counted from the file's start.
 	ticket int
+	// crowded is true if so much waits in the queue that memory matters more
+	// than time. Then the exchange has no room to spare, and no indexes.
+	crowded bool
 
 	opens   bool
 	repeats repeats
@@ -79,7 +70,7 @@ type state struct {
 const (
 	// What an exchange and an entry take in memory besides their text, roughly.
 	exchangeSize = 1024
-	entrySize    = 128
+	entrySize    = 192
 	// textRoom holds the events of most requests.
 	textRoom = 2048
 	// maxReused keeps the memory of a large exchange from going to a small one.
@@ -149,6 +140,9 @@ func (x *exchange) keep(text string) string {
 		return ""
 	}
 	x.size += len(text)
+	if x.crowded {
+		return strings.Clone(text)
+	}
 	if len(text) > cap(x.text)-len(x.text) {
 		// The earlier texts stay where they are.
 		x.text = make([]byte, 0, max(len(text), textRoom, min(x.size, maxReused)))
@@ -167,7 +161,7 @@ const maxIndexed = 256
 // keepIndex returns a copy of a value's index, or nil if there is no room.
 func (x *exchange) keepIndex(v value) jsonscan.Index {
 	first := len(x.indexes)
-	if first+v.IndexLen() > maxIndexed {
+	if x.crowded || first+v.IndexLen() > maxIndexed {
 		return nil
 	}
 	if x.indexes == nil {

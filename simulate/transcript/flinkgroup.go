@@ -11,8 +11,8 @@ import (
 const (
 	// maxHeld is how many bytes of later requests wait for an unanswered one.
 	maxHeld = 16 << 20
-	// maxHeldIndexed is how many may wait before memory matters more than a second parse.
-	maxHeldIndexed = 1 << 20
+	// crowdedAt is how many make new exchanges crowded.
+	crowdedAt = 1 << 20
 )
 
 var errNoEvents = errors.New("this log holds no Flink Agents events; they go to a file " +
@@ -76,8 +76,8 @@ func (g *grouper) ready() bool {
 
 func (g *grouper) push(line int) *exchange {
 	x := newExchange(line)
-	if g.held >= maxHeldIndexed {
-		// Memory from the pool may be far more than this exchange is counted for.
+	if g.held >= crowdedAt {
+		x.crowded = true
 		x.text, x.indexes = nil, nil
 	}
 	x.ticket = g.popped + len(g.queue)
@@ -133,65 +133,6 @@ func (g *grouper) take(p *piece, e *event) {
 	g.keep(x, e, &refers)
 	g.held += x.size
 	g.followUnlinked(x, e, p.line)
-}
-
-// references are the ids in a record that can tie it to others.
-type references struct {
-	// request is the id of the request's event, where the record shows it.
-	request string
-	// certain is false where request is only the id of the event before.
-	certain            bool
-	id, parent, action link
-	// links are shared with the other records of the same request, and no more.
-	links [4]link
-	// invocation is a link only for ctx.chat. A sub-agent's has many requests.
-	invocation link
-}
-
-func referencesOf(e *event) references {
-	r := references{action: actionLink(idOf(e.action))}
-	wrapped := e.wrapper.Exists()
-	if wrapped {
-		id := idOf(e.wrapper.First("invocation_id", "call_id"))
-		r.invocation = linkTo(id) * (linkTo(idOf(e.record.Get("inputRunId"))) | 1)
-	}
-	if e.part == requestPart {
-		r.request, r.certain = idOf(e.id), true
-		r.id = linkTo(r.request)
-		r.links[0] = r.id
-		if e.wrapper.Get("bootstrap").Raw() == "true" {
-			r.links[1] = r.invocation
-		}
-		r.invocation = 0
-		return r
-	}
-
-	parent, inPayload := idOf(e.parent), e.payloadID()
-	r.parent = linkTo(parent)
-	if e.part != routingPart && e.part != responsePart {
-		r.id = linkTo(idOf(e.id))
-	}
-	switch e.part {
-	case routingPart, responsePart:
-		// Inside a wrapper, "request_id" is the id of no logged event.
-		if r.certain = !wrapped && inPayload != ""; r.certain {
-			r.request = inPayload
-		} else if e.part == routingPart {
-			r.request = cmp.Or(parent, inPayload)
-		}
-		r.links = [4]link{r.parent, r.action}
-		if inPayload != parent {
-			r.links = [4]link{linkTo(inPayload), r.parent, r.action}
-		}
-	case toolRequestPart:
-		r.links = [4]link{r.parent, r.id, r.action}
-	case toolResponsePart:
-		r.parent = cmp.Or(r.parent, linkTo(inPayload))
-		r.links = [4]link{r.parent, r.id}
-	case callPart:
-		r.links = [4]link{r.action}
-	}
-	return r
 }
 
 // find returns the exchange that a record belongs to, or nil. The fragments
@@ -256,26 +197,24 @@ func (g *grouper) name(x *exchange, id string, e *event, line int) {
 
 // keep copies what matters of a record, so that the rest of the log can be freed.
 func (g *grouper) keep(x *exchange, e *event, r *references) {
-	kept := entry{part: e.part, id: r.id, parent: r.parent, action: r.action}
-	text := e.attributes.Raw()
+	kept := entry{part: e.part, text: e.attributes.Raw(), id: r.id, parent: r.parent, action: r.action}
 	switch e.part {
 	case requestPart:
-		if x.requests++; x.requests > 1 {
+		x.requests++
+		if x.requests > 1 {
 			return
 		}
 		g.keepRequest(x, e)
 	case callPart:
-		if kept.started = e.isStart(); kept.started {
-			text = ""
-		} else {
-			text = e.record.Raw()
+		kept.text, kept.started = e.record.Raw(), e.isStart()
+		if kept.started {
+			kept.text = ""
 		}
 	}
 	if e.part != routingPart && e.part != responsePart {
 		kept.time, _ = time.Parse(time.RFC3339, e.time.Name()) // a bare event has none
 	}
-	kept.text = text
-	if e.part != callPart && g.held < maxHeldIndexed {
+	if e.part != callPart {
 		kept.index = x.keepIndex(e.attributes)
 	}
 	x.trace = x.trace || e.trace

@@ -36,7 +36,8 @@ type stray struct {
 func fullness(x *exchange) int32 {
 	var score int32
 	for _, p := range []part{responsePart, callPart, toolRequestPart, routingPart} {
-		if score *= 2; x.has(p) {
+		score *= 2
+		if x.has(p) {
 			score++
 		}
 	}

@@ -149,7 +149,8 @@ func (d *decoder) toolResult(id string, response value) simulate.Message {
 	report, tooDeep := uncutObject(response)
 	if report.Get("success").Kind() == jsonscan.Bool && isToolReport(report) {
 		use.IsError = report.Get("success").Raw() == "false"
-		if content = report.First("blocks", "result"); use.IsError && isEmpty(content) {
+		content = report.First("blocks", "result")
+		if use.IsError && isEmpty(content) {
 			content = report.Get("error")
 		}
 	}

@@ -212,7 +212,8 @@ func TestATraceLogsRoundsHoldTheirMessagesAndTimes(t *testing.T) {
 	if !slices.EqualFunc(got, expected, matches) {
 		t.Errorf("got %q\nwant %q", got, expected)
 	}
-	if results := request.Recorded.Rounds[1].Added; results[1].Blocks[0].Tool.IsError || !results[2].Blocks[0].Tool.IsError {
+	results := request.Recorded.Rounds[1].Added
+	if results[1].Blocks[0].Tool.IsError || !results[2].Blocks[0].Tool.IsError {
 		t.Error("only the last tool call failed")
 	}
 	if asked := time.Date(2026, 11, 20, 8, 0, 0, 104e6, time.UTC); !request.Time.Equal(asked) {
@@ -358,9 +359,11 @@ func TestAnUnknownEnvelopeIsCountedAndNamed(t *testing.T) {
 			expect(t, readText(t, options{}, lines(replaced(log, tc.change...)...)), tc.want...)
 		})
 	}
-	records := readText(t, options{}, lines(replaced(log, `"schemaVersion":1`, `"schemaVersion":2`)...))
-	if !strings.Contains(records[0].Caveat, `schemaVersion "2"`) {
-		t.Errorf("a later version has the caveat %q", records[0].Caveat)
+	for version, want := range map[string]string{"1.0": "", "2": `…schemaVersion "2"…`} {
+		changed := replaced(log, `"schemaVersion":1`, `"schemaVersion":`+version)
+		if got := readText(t, options{}, lines(changed...))[0].Caveat; !matches(got, want) {
+			t.Errorf("version %s has the caveat %q", version, got)
+		}
 	}
 }
 
