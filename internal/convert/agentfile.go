@@ -19,7 +19,7 @@ func (c *converter) agentFile() (string, error) {
 		if file := c.job.Files[0]; len(c.job.Files) == 1 && !file.JSON && !c.Migrated {
 			return file.Text, nil
 		}
-		return yamlText(c.joinAgentFiles(c.job.Agents))
+		return YAMLText(c.joinAgentFiles(c.job.Agents))
 	}
 	agent, err := c.agent()
 	if err != nil {
@@ -28,12 +28,12 @@ func (c *converter) agentFile() (string, error) {
 	c.noteOtherAgents(agent)
 	switch {
 	case agent.File.Shape == plan.AgentFile:
-		return yamlText(c.joinAgentFiles(c.family(agent)))
+		return YAMLText(c.joinAgentFiles(c.family(agent)))
 	case agent.Bare && len(agent.Routers) == 0:
 		return "", fmt.Errorf("%s declares no router", agent.File.Name)
 	case agent.Bare:
 		c.note("the router is named %q, and its models are not declared: add them, or load the file beside one that has them", bareRouterName)
-		return yamlText(object(entry("model_routers", list(c.sectionEntry(agent, agent.Resources[0])))))
+		return YAMLText(object(entry("model_routers", list(c.sectionEntry(agent, agent.Resources[0])))))
 	}
 	for _, option := range agent.Config.Entries() {
 		c.leaveOut(option.Key.Pos, fmt.Sprintf("option %q", option.Key.Text), "set it in Flink's configuration, and under options in routerctl.yaml")
@@ -42,9 +42,9 @@ func (c *converter) agentFile() (string, error) {
 	c.declareAgent(file, agent)
 	if only := file.agents[0]; agent.Name == "" && len(file.agents) == 1 && only.Get("actions") == nil && len(only.Fields) > 1 {
 		// With no name and no code, there is no agent to declare: the resources are shared.
-		return yamlText(without(only, "name"))
+		return YAMLText(without(only, "name"))
 	}
-	return yamlText(object(entry("agents", list(file.agents...))))
+	return YAMLText(object(entry("agents", list(file.agents...))))
 }
 
 func (c *converter) noteRoutersInYAML() {

@@ -11,9 +11,9 @@ import (
 	"routerctl/plan"
 )
 
-// yamlText writes a value so that YAML 1.1 and 1.2 parsers all read it back the same.
+// YAMLText writes a value so that YAML 1.1 and 1.2 parsers all read it back the same.
 // What they disagreed on in the source stays as it was written.
-func yamlText(root *plan.Node) (string, error) {
+func YAMLText(root *plan.Node) (string, error) {
 	var out strings.Builder
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)

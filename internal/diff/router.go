@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"routerctl/internal/classifier"
 	"routerctl/plan"
 )
 
@@ -68,7 +69,14 @@ func (c *comparison) strategy() bool {
 	c.value(argument("max_context_chars", "context cap"), present(old.MaxContextChars), present(new.MaxContextChars))
 	c.value(argument("min_probability", "minimum probability"), threshold(old), threshold(new))
 	c.value(place{"strategy_executor_class", "executor"}, present(old.ExecutorClass), present(new.ExecutorClass))
-	c.fields(place{"strategy_args", "executor argument"}, executorArguments(old), executorArguments(new))
+	oldArguments, newArguments := executorArguments(old), executorArguments(new)
+	if old.ExecutorClass == classifier.Class && new.ExecutorClass == classifier.Class {
+		const hash = classifier.HashArgument
+		c.value(argument(hash, "retrained model"), oldArguments[hash], newArguments[hash])
+		delete(oldArguments, hash)
+		delete(newArguments, hash)
+	}
+	c.fields(place{"strategy_args", "executor argument"}, oldArguments, newArguments)
 	differs := len(c.changes) > before
 	c.value(argument("judge_model", "judge"), present(old.JudgeModel), present(new.JudgeModel))
 	c.value(argument("decision_model", "decision model"), present(old.DecisionModel), present(new.DecisionModel))

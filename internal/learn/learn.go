@@ -4,6 +4,7 @@ package learn
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"routerctl/internal/classifier"
@@ -37,6 +38,8 @@ type Options struct {
 type Router struct {
 	Model *classifier.Model
 	Rules []plan.Rule
+	// Examples are a few requests, each with the candidate that it gets as its Label.
+	Examples []Example
 }
 
 // enoughHeldOut is how many requests are held out, if there are as many. More
@@ -70,14 +73,28 @@ func Fit(ctx context.Context, examples []Example, options Options) (*Router, *Re
 		return nil, nil, final.shortfall
 	}
 	report := held.report(t)
+	router := &Router{}
 	if options.Strategy == Classifier {
-		model := final.models[final.chosen]
-		report.Terms = len(model.Terms)
-		return &Router{Model: model}, report, nil
+		router.Model = final.models[final.chosen]
+		report.Terms = len(router.Model.Terms)
+	} else {
+		router.Rules = final.rules[final.chosen].rules
+		report.Terms = final.rules[final.chosen].terms
 	}
-	set := final.rules[final.chosen]
-	report.Terms = set.terms
-	return &Router{Rules: set.rules}, report, nil
+	if options.Strategy == Rules && report.Terms == 0 {
+		return nil, nil, t.noRules()
+	}
+	router.Examples, err = t.showcase(final)
+	return router, report, err
+}
+
+func (t *task) noRules() error {
+	if !slices.ContainsFunc(t.rows, func(r *row) bool { return r.Input.Text != "" }) {
+		return errors.New("rules read only the last user message, and these requests have none: " +
+			"use --strategy classifier, which reads prompt arguments too")
+	}
+	return fmt.Errorf("no rule was found that beats sending everything to the default model %s: "+
+		"try --strategy classifier, or more requests", t.Candidates[t.Default])
 }
 
 // heldOutTarget is larger for scores, whose differences are small beside their noise.

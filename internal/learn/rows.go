@@ -22,7 +22,7 @@ type Example struct {
 	// Label is the right candidate, unless there are Scores, in which NaN is a gap.
 	Label  int
 	Scores []float64
-	// Costs holds each candidate's dollars, if all are known.
+	// Costs holds each candidate's dollars, or NaN. It is nil without prices.
 	Costs []float64
 	// Current is what the plan selects today, or Unknown. CurrentCost is NaN if unknown.
 	Current     int

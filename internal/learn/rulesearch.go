@@ -70,6 +70,7 @@ func (t *task) fitRules(index *termIndex, train []int, worth func(row, candidate
 	}
 	// A term must set more than one row right.
 	s.minGain = 1.2*(1-miss)*stakes/float64(len(train)) + tiny
+	s.bytes = index.frameBytes(t)
 	s.assignTerms()
 
 	s.order = ranked(s.clarity())

@@ -40,11 +40,17 @@ func newTask(examples []Example, options Options) (*task, error) {
 		return nil, err
 	}
 	t.scored = examples[0].Scores != nil
-	t.priced = !slices.ContainsFunc(examples, func(e Example) bool { return e.Costs == nil })
 	if t.scored {
 		return t, t.readScores()
 	}
+	t.priced = t.hasPrices(indexes(len(t.Candidates)))
 	return t, t.readLabels()
+}
+
+func (t *task) hasPrices(candidates []int) bool {
+	return !slices.ContainsFunc(t.rows, func(r *row) bool {
+		return r.Costs == nil || slices.ContainsFunc(pick(r.Costs, candidates), math.IsNaN)
+	})
 }
 
 func (t *task) checkSize() error {
@@ -103,6 +109,7 @@ func (t *task) readScores() error {
 		t.taught = append(t.taught, candidate)
 	}
 	slices.SortStableFunc(t.taught, func(a, b int) int { return cmp.Compare(t.means[a], t.means[b]) })
+	t.priced = t.hasPrices(t.taught)
 	switch {
 	case len(t.taught) < 2:
 		return fmt.Errorf("only %s has scores, and learn needs them for two candidates or more",

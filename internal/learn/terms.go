@@ -185,8 +185,8 @@ func (x *termIndex) covers(wide, narrow int32) bool {
 	})
 }
 
-// pattern writes terms as one pattern, which means the same on every JDK.
-func (x *termIndex) pattern(ids []int32) string {
+// letterClass returns the pattern of what continues a word.
+func (x *termIndex) letterClass() string {
 	letter := `\w`
 	for i, count := range x.inBlock {
 		// A stray letter is not worth a longer pattern.
@@ -198,6 +198,22 @@ func (x *termIndex) pattern(ids []int32) string {
 	if letter != `\w` {
 		letter = "[" + letter + "]"
 	}
+	return letter
+}
+
+// frameBytes is an upper bound on what a plan takes for all rules, besides their terms.
+func (x *termIndex) frameBytes(t *task) (total int) {
+	const boundaries, punctuation = 4, 60
+	class := x.letterClass()
+	for _, candidate := range t.taught {
+		total += len(t.Candidates[candidate]) + punctuation + boundaries*(len(class)+strings.Count(class, `\`))
+	}
+	return total
+}
+
+// pattern writes terms as one pattern, which means the same on every JDK.
+func (x *termIndex) pattern(ids []int32) string {
+	letter := x.letterClass()
 	before, after := "(?<!"+letter+")", "(?!"+letter+")"
 	var parts []string
 	for kind, around := range [][2]string{whole: {before, after}, stem: {before, ""}, opening: {"^", after}, anywhere: {}} {
