@@ -70,6 +70,17 @@ func TestProfiles(t *testing.T) {
 	}
 }
 
+func TestARouterClassThatNoFlinkHas(t *testing.T) {
+	const text = `{actions: {}, resource_providers: {model_router: {r: {name: r, type: model_router,
+  __resource_provider_type__: JavaResourceProvider, descriptor: {target_clazz: zzz}}}}}`
+	for _, name := range plan.ProfileNames() {
+		profile, _ := plan.ProfileNamed(name)
+		if got := levelOf(badRouterClass.Code, parse("f", []byte(text)), Options{Profile: profile}); got != Error {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
 func TestBindings(t *testing.T) {
 	const uneven = "warning uneven-candidates"
 	for _, tc := range []struct{ a, b, want string }{

@@ -129,7 +129,9 @@ func checkRouterClass(p *pass, router *plan.Router) {
 	switch {
 	case module.Str() != "":
 		p.report(badRouterClass, module, "a Java router has no module").hint(`write ""`)
-	case class.Text == wanted || !p.Profile.RouterInAPI:
+	case class.Text == wanted:
+	case !p.Profile.RouterInAPI && (flink.IsRouterClass(class.Text) || descriptor == router.Resource.Node):
+		// Later builds have had several spellings, and replace a lone descriptor's class.
 	case flink.IsRouterClass(class.Text) || !strings.Contains(class.Text, "."):
 		p.report(badRouterClass, class, "Flink %s has no class %q", p.Profile.Name, class.Text).
 			hint("write %s", wanted)
