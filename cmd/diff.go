@@ -8,6 +8,7 @@ import (
 
 	"routerctl/internal/diff"
 	"routerctl/internal/render"
+	"routerctl/internal/score"
 	"routerctl/internal/session"
 )
 
@@ -21,6 +22,7 @@ type diffFlags struct {
 	routing             routingFlags
 	traffic             trafficFlags
 	gates               gateFlags
+	scoring             score.Options
 }
 
 func newDiff(a *app) *cobra.Command {
@@ -30,13 +32,15 @@ func newDiff(a *app) *cobra.Command {
 		Short: "Show what a change to a plan does to routing",
 		Long: `Diff lists the changes in meaning between two plans, whatever their shape and formatting.
 For rule routers it proves that every request selects the same model, or shows a message
-for each move. With --transcripts it also counts how much recorded traffic moves.
+for each move. With --transcripts it also counts how much recorded traffic moves,
+and with labels or scores it says what that does to quality.
 
 OLD and NEW are each a file, a folder, - for standard input, or git's REV:PATH. With --base
 it compares every changed plan in the working tree with a revision; REV... is the commit at
 which the current branch left REV.`,
 		Example: `  routerctl diff fixtures/helpdesk.yaml fixtures/helpdesk-edited.yaml
   routerctl diff HEAD:fixtures/helpdesk.yaml fixtures/helpdesk.yaml --transcripts fixtures/conversations.jsonl --max-changed 5%
+  routerctl diff fixtures/helpdesk.yaml fixtures/helpdesk-edited.yaml --transcripts fixtures/conversations.jsonl --label best --max-quality-drop 1%
   routerctl diff --base HEAD --format markdown`,
 		RunE: func(command *cobra.Command, args []string) error {
 			f.sinceBase = command.Flags().Changed("base")
@@ -51,6 +55,7 @@ which the current branch left REV.`,
 	flags.BoolVar(&f.gates.Strict, "strict", false, "exit 1 if under the new plan any request is failed, dropped, unknown or unreadable")
 	f.routing.add(command)
 	f.traffic.add(command)
+	addScoringFlags(command, &f.scoring)
 	f.gates.add(command)
 	flags.Lookup("router").Usage = "compare only the router of this `NAME`, or any unique end of agent/router"
 	return command
@@ -58,7 +63,11 @@ which the current branch left REV.`,
 
 func (f *diffFlags) run(ctx context.Context, a *app, args []string) error {
 	if f.gates.Any() && len(f.transcripts) == 0 {
-		return errors.New("--strict, --max-changed, --max-cost-increase and --max-abstain need --transcripts; --exit-code needs none")
+		return errors.New("--strict, --max-changed, --max-cost-increase, --max-quality-drop and --max-abstain " +
+			"need --transcripts; --exit-code needs none")
+	}
+	if (f.scoring.Any() || f.scoring.File != "") && len(f.transcripts) == 0 {
+		return errors.New("--label, --score, --scores and --labels need --transcripts")
 	}
 	if err := readsStdinOnce(args, f.transcripts); err != nil {
 		return err
@@ -137,7 +146,9 @@ func (f *diffFlags) plansSinceBase(ctx context.Context, a *app, paths []string) 
 }
 
 func (f *diffFlags) replay(ctx context.Context, a *app, s *session.Session, report *diff.Report) error {
-	first, err := s.ReplayChanges(ctx, report, f.traffic.options(a, f.transcripts))
+	options := f.traffic.options(a, f.transcripts)
+	options.Scoring = f.scoring
+	first, err := s.ReplayChanges(ctx, report, options)
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,13 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"routerctl/internal/score"
 	"routerctl/internal/summary"
 	"routerctl/simulate/fake"
 )
@@ -13,12 +16,26 @@ import (
 type gateFlags struct{ summary.Gates }
 
 func (f *gateFlags) add(command *cobra.Command) {
-	shareFlag(command, &f.MaxChanged, "max-changed", "exit 1 if more than this `SHARE` of requests is changed or unknown")
+	shareFlag(command, &f.MaxChanged, "max-changed", "exit 1 if more than this `SHARE` of requests is changed or unknown, or meets another model under the same name")
 	shareFlag(command, &f.MaxAbstain, "max-abstain", "exit 1 if the strategy chooses no model for more than this `SHARE` of requests")
 	command.Flags().Func("max-cost-increase", "exit 1 if cost rises by more than this `SHARE`, or is unknown", func(text string) (err error) {
 		f.MaxCostIncrease, err = parseIncrease(text)
 		return err
 	})
+	const dropUsage = "exit 1 if quality falls by more than `X` on the scores' scale (0.5% is 0.005), or is unknown"
+	command.Flags().Func("max-quality-drop", dropUsage, func(text string) (err error) {
+		f.MaxQualityDrop, err = parseQualityDrop(text)
+		return err
+	})
+}
+
+// parseQualityDrop reads a difference of scores, which may be above 1.
+func parseQualityDrop(text string) (*float64, error) {
+	drop, err := score.Parse(text)
+	if err != nil || !(drop >= 0) || !strings.ContainsAny(text, "0123456789") {
+		return nil, errors.New("write a number of 0 or more, such as 0.005 or 0.5%")
+	}
+	return &drop, nil
 }
 
 // check says which gates a summary trips, and then returns errNo.

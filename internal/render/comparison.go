@@ -33,8 +33,12 @@ func comparisonSections(s *summary.Summary) []section {
 	if c.Unknown > 0 {
 		overview.lead += ", " + grouped(c.Unknown) + " unknown"
 	}
-	if overview.tone = warning; c.Changed+c.Unknown+c.NewlyUnanswered+c.OtherAnswerer == 0 {
+	overview.tone = warning
+	if c.Changed+c.Unknown+c.NewlyUnanswered+c.OtherAnswerer+c.Swapped == 0 {
 		overview.tone = good
+	}
+	if c.Swapped > 0 {
+		overview.note("Answered by another model under the same name: %s.", count(c.Swapped, "request"))
 	}
 	if c.NewlyUnanswered > 0 {
 		overview.note("No longer answered: %s, failed or dropped.", count(c.NewlyUnanswered, "request"))
@@ -49,23 +53,32 @@ func comparisonSections(s *summary.Summary) []section {
 		overview.notes = append(overview.notes, costChangeNotes(s)...)
 	}
 	if c.Changed == 0 {
-		return []section{overview}
+		return append([]section{overview}, qualityChangeSections(c.Quality)...)
 	}
 	cells := map[string]map[string]int{}
 	for model, kept := range c.Kept {
 		cells[model] = map[string]int{model: kept}
 	}
 	moves := section{title: "Moves", columns: []column{{"from", name}, {"to", name}, {"requests", number}, {"before", literal}, {"now", literal}}}
+	if c.Quality != nil {
+		better, worse := qualityWords(c.Quality.Measure)
+		moves.columns = slices.Insert(moves.columns, 3, column{better, number}, column{worse, number})
+	}
 	examples := section{title: examplesTitle, columns: []column{{"from", name}, {"to", name}, {"id", literal}, {"text", literal}}}
 	for i, move := range c.Moves {
 		from, to := modelName(move.From), modelName(move.To)
 		if cells[from] == nil {
 			cells[from] = map[string]int{}
 		}
-		if cells[from][to] += move.Requests; i >= shownMoves {
+		cells[from][to] += move.Requests
+		if i >= shownMoves {
 			continue
 		}
-		moves.row(from, to, grouped(move.Requests), strings.TrimPrefix(move.FromWhy, "matched rule: "), strings.TrimPrefix(move.ToWhy, "matched rule: "))
+		row := []string{from, to, grouped(move.Requests)}
+		if c.Quality != nil {
+			row = append(row, grouped(move.Better), grouped(move.Worse))
+		}
+		moves.row(append(row, causeOf(move.FromWhy, move.FromWords), causeOf(move.ToWhy, move.ToWords))...)
 		for _, example := range move.Examples[:min(len(move.Examples), max(1, shownMoves/len(c.Moves)))] {
 			examples.row(from, to, shortID(example.ID), example.Text)
 		}
@@ -74,7 +87,44 @@ func comparisonSections(s *summary.Summary) []section {
 		moves.note("and %s", count(len(c.Moves)-shownMoves, "rarer move"))
 	}
 	overview.columns, overview.rows = matrix("old ↓  new →", cells, s.Run.Candidates)
-	return []section{overview, moves, examples}
+	return slices.Concat([]section{overview}, qualityChangeSections(c.Quality), []section{moves, examples})
+}
+
+// causeOf says why one side of a move chose its model: by the words that a rule matched most often, where it has any.
+func causeOf(why string, matched []summary.Words) string {
+	const shown = 3
+	if len(matched) == 0 {
+		return strings.TrimPrefix(why, "matched rule: ")
+	}
+	var texts []string
+	for _, words := range matched[:min(len(matched), shown)] {
+		text := `"` + oneLine(words.Text) + `"`
+		if len(matched) > 1 {
+			text += " ×" + grouped(words.Requests)
+		}
+		texts = append(texts, text)
+	}
+	if len(matched) > shown {
+		texts = append(texts, "…")
+	}
+	return strings.Join(texts, ", ")
+}
+
+// reachAnotherModel is for a comparison with an old plan in which a name has another model behind it.
+func reachAnotherModel(c *summary.Comparison) string {
+	others := c.Swapped
+	if c.OtherModel != nil {
+		others = *c.OtherModel
+	}
+	verb := "reach"
+	if others == 1 {
+		verb = "reaches"
+	}
+	text := fmt.Sprintf("%s of %s %s another model", grouped(others), count(c.Requests, "request"), verb)
+	if c.Swapped == others {
+		return text + " under the same name"
+	}
+	return fmt.Sprintf("%s (%s under the same name)", text, grouped(c.Swapped))
 }
 
 func modelName(model runfile.Optional) string { return cmp.Or(string(model), "(none)") }

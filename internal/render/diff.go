@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"routerctl/internal/diff"
+	"routerctl/internal/score"
 	"routerctl/internal/worddiff"
 	"routerctl/validate"
 )
@@ -19,6 +20,7 @@ type outcome uint8
 
 const (
 	selectsOthers outcome = iota
+	swapsModels
 	notProved
 	routerRemoved
 	routerAdded
@@ -32,6 +34,7 @@ var outcomes = [...]struct {
 	tone                tone
 }{
 	selectsOthers:  {"selects another model for some requests", "selects other models", "select other models", bad},
+	swapsModels:    {"has another model behind a name", "has another model behind a name", "have another model behind a name", bad},
 	notProved:      {"may select other models: not proved", "may select other models", "may select other models", warning},
 	routerRemoved:  {"removed", "removed", "removed", bad},
 	routerAdded:    {"added", "added", "added", warning},
@@ -47,12 +50,49 @@ func outcomeOf(r *diff.Router) outcome {
 		return routerRemoved
 	case r.Untouched():
 		return untouched
+	case (r.Equivalent == nil || *r.Equivalent) && len(swapsOf(r)) > 0:
+		return swapsModels
 	case r.Equivalent == nil:
 		return notProved
 	case *r.Equivalent:
 		return selectsTheSame
 	}
 	return selectsOthers
+}
+
+func swapsOf(r *diff.Router) []score.Swap {
+	if r.Old == nil || r.New == nil {
+		return nil
+	}
+	return score.Swaps(r.Old, r.New)
+}
+
+// trafficHeadlines say what the routers' outcomes do not: how many requests meet a swapped model, and what becomes of quality.
+func trafficHeadlines(report *diff.Report) (parts []string, gravest tone) {
+	var replayed []*diff.Router
+	for _, r := range report.Routers() {
+		if r.Traffic != nil && r.Traffic.Baseline != nil && !r.Untouched() {
+			replayed = append(replayed, r)
+		}
+	}
+	for _, r := range replayed {
+		c, where := r.Traffic.Baseline, ""
+		if len(replayed) > 1 {
+			where = " in " + r.Subject().Path()
+		}
+		if c.Swapped > 0 {
+			parts = append(parts, reachAnotherModel(c)+where)
+		}
+		if c.Quality != nil {
+			parts = append(parts, qualityInBrief(c.Quality)+where)
+			gravest = max(gravest, qualityTone(c.Quality))
+		}
+	}
+	const most = 4
+	if len(parts) > most {
+		parts = append(parts[:most], "and more below")
+	}
+	return parts, gravest
 }
 
 // diffHeadline says in one line what a reviewer must know.
@@ -86,6 +126,8 @@ func diffHeadline(report *diff.Report) (string, tone) {
 	for o, words := range outcomes[:untouched] {
 		say(words.tone, routers[o], "router", words.one, words.several)
 	}
+	traffic, trafficTone := trafficHeadlines(report)
+	parts, gravest = append(parts, traffic...), max(gravest, trafficTone)
 	switch {
 	case parts != nil:
 		return strings.Join(parts, ", "), gravest
@@ -167,6 +209,9 @@ func routerViews(p *diff.Plan) (views []routerView) {
 func (v routerView) heading() section {
 	words := outcomes[outcomeOf(v.Router)]
 	s := section{title: v.Subject().Path(), lead: words.alone, tone: words.tone}
+	for _, swap := range swapsOf(v.Router) {
+		s.note("What goes to %s now reaches %s, and no longer %s.", swap.Name, swap.New, swap.Old)
+	}
 	if v.Equivalent == nil {
 		s.note("Not proved, because %s.", v.Why)
 	}

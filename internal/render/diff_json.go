@@ -6,6 +6,7 @@ import (
 
 	"routerctl/internal/diff"
 	"routerctl/internal/runfile"
+	"routerctl/internal/score"
 	"routerctl/internal/summary"
 	"routerctl/plan"
 	"routerctl/validate"
@@ -48,22 +49,26 @@ type routerDiff struct {
 	Equivalent *bool            `json:"equivalent"`
 	NotProved  runfile.Optional `json:"not_proved"`
 	Witnesses  []diff.Witness   `json:"witnesses"`
+	Swaps      []score.Swap     `json:"swapped_models"`
 	Traffic    *trafficDiff     `json:"traffic"`
 	Notes      []string         `json:"notes"`
 }
 
 type trafficDiff struct {
-	Requests        int            `json:"requests"`
-	Changed         int            `json:"changed"`
-	Unknown         int            `json:"unknown"`
-	NewlyUnanswered int            `json:"newly_unanswered"`
-	OtherAnswerer   int            `json:"other_answerer"`
-	Skipped         int            `json:"skipped"`
-	Unreadable      int            `json:"unreadable"`
-	Kept            map[string]int `json:"kept"`
-	Moves           []summary.Move `json:"moves"`
-	Cost            costDiff       `json:"cost"`
-	ToolRounds      int            `json:"tool_rounds"`
+	Requests        int                    `json:"requests"`
+	Changed         int                    `json:"changed"`
+	Unknown         int                    `json:"unknown"`
+	NewlyUnanswered int                    `json:"newly_unanswered"`
+	OtherAnswerer   int                    `json:"other_answerer"`
+	OtherModel      int                    `json:"other_model"`
+	Swapped         int                    `json:"swapped"`
+	Quality         *summary.QualityChange `json:"quality"`
+	Skipped         int                    `json:"skipped"`
+	Unreadable      int                    `json:"unreadable"`
+	Kept            map[string]int         `json:"kept"`
+	Moves           []summary.Move         `json:"moves"`
+	Cost            costDiff               `json:"cost"`
+	ToolRounds      int                    `json:"tool_rounds"`
 	// ToolRoundCost is the part of Cost that follows first rounds.
 	ToolRoundCost costDiff `json:"tool_round_cost"`
 	Caveats       []string `json:"caveats"`
@@ -90,7 +95,7 @@ func DiffJSON(w io.Writer, report *diff.Report) error {
 			Agent: runfile.Optional(strings.TrimSuffix(strings.TrimSuffix(subject.Path(), subject.Name), "/")), Name: subject.Name,
 			Status: r.Status(), OldFile: fileOf(r.Old), NewFile: fileOf(r.New), Changes: neverNull(r.Changes),
 			Equivalent: r.Equivalent, NotProved: runfile.Optional(r.Why), Witnesses: neverNull(r.Witnesses),
-			Traffic: trafficOf(r.Traffic), Notes: neverNull(r.Notes),
+			Swaps: neverNull(swapsOf(r)), Traffic: trafficOf(r.Traffic), Notes: neverNull(r.Notes),
 		})
 	}
 	return writeJSON(w, document)
@@ -122,6 +127,8 @@ func trafficOf(s *diff.Traffic) *trafficDiff {
 	if c := s.Baseline; c != nil {
 		traffic.Changed, traffic.Unknown, traffic.Kept, traffic.Moves = c.Changed, c.Unknown, c.Kept, c.Moves
 		traffic.NewlyUnanswered, traffic.OtherAnswerer = c.NewlyUnanswered, c.OtherAnswerer
+		traffic.OtherModel, traffic.Swapped = *c.OtherModel, c.Swapped
+		traffic.Quality = c.Quality
 		traffic.Cost = costDiff{c.Cost, c.NewCost}
 		traffic.ToolRoundCost = costDiff{c.ToolRoundCost, c.NewToolRoundCost}
 	}

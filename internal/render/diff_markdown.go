@@ -107,7 +107,7 @@ type fold struct {
 func DiffMarkdown(w io.Writer, report *diff.Report) error {
 	page := &comment{limit: overviewSize}
 	headline, _ := diffHeadline(report)
-	page.paragraph("### Routing: %s", strings.ToLower(headline[:1])+headline[1:])
+	page.paragraph("### Routing: %s", markdownText(clipped(strings.ToLower(headline[:1])+headline[1:])))
 	tripped := report.Tripped
 	if more := len(tripped) - shownGates; more > 0 {
 		tripped = append(tripped[:shownGates:shownGates], "and "+count(more, "more failed gate"))
@@ -179,7 +179,12 @@ func trafficInBrief(s *diff.Traffic) string {
 	for _, part := range []struct {
 		requests int
 		what     string
-	}{{c.Unknown, "unknown"}, {c.NewlyUnanswered, "no longer answered"}, {c.OtherAnswerer, "answered by another model"}} {
+	}{
+		{c.Unknown, "unknown"},
+		{c.Swapped, "to another model under the same name"},
+		{c.NewlyUnanswered, "no longer answered"},
+		{c.OtherAnswerer, "answered by another model"},
+	} {
 		if part.requests > 0 {
 			brief += ", " + shareOf(part.requests, c.Requests) + " " + part.what
 		}
@@ -189,6 +194,9 @@ func trafficInBrief(s *diff.Traffic) string {
 	}
 	if cost := change(c.Cost, c.NewCost); cost != "" {
 		brief += ", cost " + cost
+	}
+	if c.Quality != nil {
+		brief += ", " + qualityInBrief(c.Quality)
 	}
 	return brief
 }

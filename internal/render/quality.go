@@ -30,7 +30,7 @@ func labelSections(s *summary.Summary) []section {
 		return []section{accuracy}
 	}
 	wrong := section{title: "Wrong cases", columns: []column{{"label", literal}, {"selected", name}, {"id", literal}, {"text", literal}}}
-	for _, example := range labels.Wrong[:min(len(labels.Wrong), shownWrong)] {
+	for _, example := range labels.Spread {
 		wrong.row(example.Label, modelName(example.SelectedModel), shortID(example.ID), example.Text)
 	}
 	if more := labels.Requests - labels.Correct - len(wrong.rows); more > 0 {
@@ -80,8 +80,13 @@ func sweepSection(sweep *summary.Sweep) section {
 		title: "Threshold sweep", lead: fmt.Sprintf("%s at or above the threshold, else %s, over %s", sweep.Strong, sweep.Weak, count(sweep.Requests, "request")),
 		columns: []column{{"threshold", number}, {"to " + sweep.Strong, number}, {"quality", number}},
 	}
+	priced := sweep.Points[0].Cost.Known || sweep.Points[len(sweep.Points)-1].Cost.Known
+	if priced {
+		s.columns = append(s.columns, column{"cost", number})
+	}
 	for _, point := range sweep.Points {
-		s.row(fmt.Sprintf("%.4g", point.Threshold), percent(point.Share), decimal(&point.Quality))
+		row := []string{fmt.Sprintf("%.4g", point.Threshold), percent(point.Share), decimal(&point.Quality), money(point.Cost)}
+		s.row(row[:len(s.columns)]...)
 	}
 	if sweep.APGR == nil {
 		s.note("The two models score the same, so there is no gap to recover.")

@@ -54,12 +54,15 @@ func headline(s *summary.Summary) section {
 	for _, other := range []struct {
 		n    int
 		what string
-	}{{s.Failed, "failed"}, {s.Dropped, "dropped"}, {s.Unknown, "unknown"}, {s.Changed, "changed"}, {s.Skipped, "skipped"}, {s.Unreadable, "unreadable"}} {
+	}{{s.Failed, "failed"}, {s.Dropped, "dropped"}, {s.Unknown, "unknown"}, {s.Changed, s.WordForChanged()}, {s.Skipped, "skipped"}, {s.Unreadable, "unreadable"}} {
 		if other.n > 0 {
 			counts = append(counts, grouped(other.n)+" "+other.what)
 		}
 	}
 	head.note("%s%s", judgeFailures(s.Judge), strings.Join(counts, ", "))
+	if c := s.Baseline; c != nil && c.Swapped > 0 {
+		head.note("%s", reachAnotherModel(c))
+	}
 	if s.ToolRounds > 0 {
 		head.note("with %s, made by the model that answered", count(s.ToolRounds, "tool round"))
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // planBaseline makes another side's decision a baseline.
-func (l *lane) planBaseline(old, d *runfile.Decision) runfile.Baseline {
+func (l *lane) planBaseline(before *lane, old, d *runfile.Decision) runfile.Baseline {
 	baseline := runfile.Baseline{
 		Kind:          runfile.PlanBaseline,
 		SelectedModel: l.renamed(old.SelectedModel),
@@ -21,6 +21,13 @@ func (l *lane) planBaseline(old, d *runfile.Decision) runfile.Baseline {
 		InitialSource: string(old.InitialSource),
 		Reason:        string(cmp.Or(old.Reason, old.StatusReason)),
 		UsedLog:       old.Basis == simulate.BasisRecorded,
+		Quality:       old.Quality,
+		Measure:       l.options.Scoring.Measure(),
+	}
+	if old.Status == simulate.StatusOK && d.Status == simulate.StatusOK {
+		baseline.OtherModel = before.marks.IDs[string(old.FinalModel)] != l.marks.IDs[string(d.FinalModel)]
+		viaSwap := l.swaps(before, d.SelectedModel) || l.swaps(before, d.FinalModel)
+		baseline.Swapped = baseline.OtherModel && viaSwap && baseline.SelectedModel == d.SelectedModel
 	}
 	l.meter.priceOldPlan(&baseline, old, d)
 	for i := range old.Calls {
@@ -29,6 +36,12 @@ func (l *lane) planBaseline(old, d *runfile.Decision) runfile.Baseline {
 		}
 	}
 	return baseline
+}
+
+// swaps reports whether a name stands for another model than it did before.
+func (l *lane) swaps(before *lane, name runfile.Optional) bool {
+	id, shared := before.marks.IDs[string(name)]
+	return shared && id != l.marks.IDs[string(name)]
 }
 
 func (l *lane) renamed(model runfile.Optional) runfile.Optional {

@@ -11,6 +11,8 @@ import (
 // of a record, so that each message is counted once.
 type sizes struct {
 	request *simulate.Request
+	// graded has the counts of each candidate's own answer, where the record gives them.
+	graded map[string]simulate.Usage
 	// counted are the messages behind all, and empty is the part of all that a bound prompt displaces.
 	counted    []simulate.Message
 	all, empty int

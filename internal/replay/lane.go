@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"routerctl/internal/pattern"
 	"routerctl/internal/runfile"
+	"routerctl/internal/score"
 	"routerctl/simulate"
 )
 
@@ -13,6 +15,8 @@ type lane struct {
 	*Side
 	options     *Options
 	meter       *meter
+	marks       *score.View
+	patterns    func() map[string]*pattern.Pattern
 	caveats     []string
 	providerIDs map[string][]string
 	sticky      *stickyCache
@@ -20,13 +24,21 @@ type lane struct {
 	against int
 }
 
-func newLane(side *Side, options *Options) *lane {
+func newLane(side *Side, options *Options, marks *score.View) *lane {
+	if model := side.Classifier; model != nil && model.Scored {
+		// Its score is the gain of its stronger candidate, whichever is the default.
+		if len(marks.Models) == 2 && marks.Models[1] == model.Candidates[0].Name {
+			slices.Reverse(marks.Models)
+		}
+	}
 	prices, caveats := comparablePrices(options)
 	l := &lane{
 		Side:        side,
 		options:     options,
 		meter:       newMeter(side, prices, !options.Reading.UserTextOnly),
-		caveats:     slices.Concat(side.Caveats, caveats),
+		caveats:     slices.Concat(side.Caveats, caveats, marks.Caveats),
+		marks:       marks,
+		patterns:    patternsOf(side),
 		providerIDs: providerIDs(side.Router),
 		against:     slices.Index(options.Sides, side.Against),
 	}

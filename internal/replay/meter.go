@@ -171,6 +171,10 @@ func (m *meter) appendExtras(calls []runfile.Call, model string, recorded *simul
 
 // tokensOf returns the known counts, or else an estimate. Providers do not bill a call that gave no reply.
 func (m *meter) tokensOf(step *simulate.Step, input *sizes) runfile.Tokens {
+	isReal := step.Origin == simulate.Live || step.Origin == simulate.Journal
+	if own, graded := input.graded[step.Model]; graded && step.Purpose == simulate.ForAnswer && step.Err == nil && !isReal {
+		return recordedTokens(&own)
+	}
 	if step.Usage != nil {
 		tokens := recordedTokens(step.Usage)
 		if step.ScriptedUsage {
@@ -216,7 +220,11 @@ func (m *meter) appendAlways(always []runfile.ModelCost, d *runfile.Decision, in
 			if !call.Accepted() {
 				continue
 			}
-			billed := billOf(rate, tokensAt(call, prompt, input), call.Free)
+			tokens := tokensAt(call, prompt, input)
+			if own, graded := input.graded[model]; graded && call.Purpose == simulate.ForAnswer && call.Model != model {
+				tokens = recordedTokens(&own)
+			}
+			billed := billOf(rate, tokens, call.Free)
 			total = total.Plus(billed.cost)
 			if !followsRecording(call) {
 				billed.discount = 0

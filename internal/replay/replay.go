@@ -54,10 +54,8 @@ type Options struct {
 	Slow bool
 
 	// Prices may be nil. Tokens are counted unless Reading.UserTextOnly is set.
-	Prices  *price.Table
-	Scoring score.Options
-	// KeepGaps leaves a decision its scores where some scored model has none.
-	KeepGaps    bool
+	Prices      *price.Table
+	Scoring     score.Options
 	WantedShare *float64
 	// WholeRequests fills the Request of each Decision.
 	WholeRequests bool

@@ -23,19 +23,17 @@ type routing struct {
 func newRouting(options *Options) (*routing, error) {
 	r := &routing{options: options}
 	var routers []*plan.Router
+	scoring := options.Scoring
 	for _, side := range options.Sides {
-		r.lanes = append(r.lanes, newLane(side, options))
 		routers = append(routers, side.Router)
+		scoring.Review = scoring.Review || side.Against != nil
 	}
 	var err error
-	if r.marks, err = score.NewReader(options.Scoring, routers...); err != nil {
+	if r.marks, err = score.NewReader(scoring, routers...); err != nil {
 		return nil, err
 	}
-	if model := options.Sides[0].Classifier; model != nil && model.Scored {
-		// Its score is the gain of its stronger candidate, whichever is the default.
-		if weakest := model.Candidates[0].Name; len(r.marks.Models) == 2 && r.marks.Models[1] == weakest {
-			slices.Reverse(r.marks.Models)
-		}
+	for i, side := range options.Sides {
+		r.lanes = append(r.lanes, newLane(side, options, r.marks.View(i)))
 	}
 	options.Reading.Fields = r.marks.Fields()
 	return r, nil
@@ -52,9 +50,6 @@ func (r *routing) routeAll(ctx context.Context, into *part) error {
 		if err != nil {
 			record.Requests = nil
 			record.Err = err
-		}
-		if len(marks.Scores) < len(r.marks.Models) && !r.options.KeepGaps {
-			marks.Scores = nil
 		}
 		if len(record.Requests) == 1 && !r.addressed(record.Requests[0].Target) {
 			record.Requests = nil
@@ -118,24 +113,27 @@ func (r *routing) route(ctx context.Context, record *transcript.Record, request 
 			Conversation:  sessionOf(request),
 			TimeMS:        unixMS(request.Time),
 			Text:          text,
-			Label:         marks.Label,
-			Scores:        marks.Scores,
+			Label:         lane.marks.Label(marks),
+			Scores:        lane.marks.Scores(marks),
 		})
+		input.graded = lane.marks.Tokens(record.Tokens)
 		if err := lane.route(ctx, input, side); err != nil {
 			return err
 		}
 		if r.options.WholeRequests {
 			side.latest().Request = request
 		}
+		side.latest().Quality = lane.marks.Quality(side.latest())
 		side.latest().Need = needOf(lane.Router, side.latest())
 	}
 	for i, lane := range r.lanes {
 		side := &into.sides[i]
 		if lane.against >= 0 {
-			side.compareWith(lane.planBaseline(into.sides[lane.against].latest(), side.latest()))
+			side.compareWith(lane.planBaseline(r.lanes[lane.against], into.sides[lane.against].latest(), side.latest()))
 		} else {
 			side.compareWith(lane.ownBaseline(input, target, side.latest()))
 		}
+		r.noteMatches(lane, side.latest())
 	}
 	return nil
 }

@@ -24,6 +24,8 @@ func (l *lane) setup() runfile.Setup {
 		Candidates:   l.Router.CandidateNames(),
 		Default:      l.Router.Default(),
 		Rules:        Rules(l.Router),
+		Models:       l.marks.IDs,
+		Measure:      l.options.Scoring.Measure(),
 		Priced:       map[string]bool{},
 		HasPrices:    l.options.Prices != nil,
 		WantedShare:  l.options.WantedShare,

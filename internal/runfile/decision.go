@@ -32,17 +32,21 @@ type Decision struct {
 	// Text is the last user message, of which a run file keeps the start.
 	Text string `json:"text"`
 	Outcome
+	// Matched is the text that the winning rule found, in a request that moved.
+	Matched string `json:"matched,omitempty"`
 
 	Baseline *Baseline `json:"baseline"`
 	Changed  *bool     `json:"changed"`
 
 	// Always is what the answer and its tool rounds would have cost from each candidate.
-	Always  []ModelCost  `json:"always_cost,omitempty"`
-	Label   string       `json:"label,omitempty"`
-	Scores  []ModelScore `json:"scores,omitempty"`
-	Need    *float64     `json:"need,omitzero"`
-	Sticky  *StickyUse   `json:"sticky,omitzero"`
-	Replies *Replies     `json:"replies,omitzero"`
+	Always []ModelCost  `json:"always_cost,omitempty"`
+	Label  string       `json:"label,omitempty"`
+	Scores []ModelScore `json:"scores,omitempty"`
+	// Quality is the answering model's score or, with labels alone, 1 for the right selection and 0 for another.
+	Quality *float64   `json:"quality,omitzero"`
+	Need    *float64   `json:"need,omitzero"`
+	Sticky  *StickyUse `json:"sticky,omitzero"`
+	Replies *Replies   `json:"replies,omitzero"`
 
 	// Request is what was routed, under Options.WholeRequests. Its memory is used again.
 	Request *simulate.Request `json:"-"`
@@ -104,7 +108,25 @@ type Baseline struct {
 	LiveCalls int    `json:"live_calls,omitzero"`
 	// UsedLog marks an old plan's decision that rests on the verdict in a log.
 	UsedLog bool `json:"used_log,omitzero"`
+
+	// The rest is for an old plan. Matched and Quality are as in a Decision.
+	Matched string   `json:"matched,omitempty"`
+	Quality *float64 `json:"quality,omitzero"`
+	Measure Measure  `json:"measure,omitempty"`
+	// OtherModel says that both plans answer, with models of different ids.
+	OtherModel bool `json:"other_model,omitzero"`
+	// Swapped says that the request keeps its selected name, and yet a name leads it to another model.
+	Swapped bool `json:"swapped,omitzero"`
 }
+
+// Measure is what quality is measured by.
+type Measure string
+
+// The measures.
+const (
+	ByScore Measure = "score"
+	ByLabel Measure = "label"
+)
 
 // BaselineKind is where a baseline came from.
 type BaselineKind string

@@ -31,6 +31,9 @@ type Setup struct {
 	Candidates   []string          `json:"candidates"`
 	Default      string            `json:"default_model"`
 	Rules        []Rule            `json:"rules,omitempty"`
+	// Models has the provider's id of each candidate. Older runs lack it.
+	Models  map[string]string `json:"models,omitempty"`
+	Measure Measure           `json:"measure,omitempty"`
 	// Priced says for each model that the router can call whether it has a price.
 	Priced map[string]bool `json:"priced"`
 	// HasPrices says that the run was given prices, even if none of them applies.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -28,25 +27,47 @@ type Options struct {
 	Scores string
 	// File, if set, holds these fields in place of the transcripts, under each request's id.
 	File string
+	// Review says that the routers are versions of one. Nothing tells which of them the
+	// marks were made with, so those under a name with several models count for none.
+	Review bool
+	// Others are the job's other routers, whose candidates Score may name too.
+	Others []*plan.Router `json:"-"`
 }
 
 // Any reports whether labels or scores are asked for.
-func (o Options) Any() bool { return o.Label != "" || o.Scores != "" || len(o.Score) > 0 }
+func (o Options) Any() bool { return o.Label != "" || o.Scored() }
 
-// Marks is what is known of the right route for a request.
+// Scored reports whether scores are asked for.
+func (o Options) Scored() bool { return o.Scores != "" || len(o.Score) > 0 }
+
+// Measure says what quality is measured by, or is empty. Scores say more than labels.
+func (o Options) Measure() runfile.Measure {
+	switch {
+	case o.Scored():
+		return runfile.ByScore
+	case o.Label != "":
+		return runfile.ByLabel
+	}
+	return ""
+}
+
+// Marks is what a record says of the right route. A View reads it.
 type Marks struct {
-	// Label is a candidate or, if it names none, as written. It is empty if there is none.
-	Label string
-	// Scores are in the order of Reader.Models, less the missing ones.
-	Scores []runfile.ModelScore
+	label string
+	// scores follows Reader.keys, with NaN for a missing one. It is nil if none is read.
+	scores []float64
 }
 
 // Reader reads marks for the candidates of some routers. It is safe for concurrent use.
 type Reader struct {
-	// Models lists those that may have a score. Of two, the weak one comes first.
-	Models []string
+	options Options
+	routers []*plan.Router
+	ids     []map[string]string
+	// names lists every candidate, and keys those and then their providers' ids.
+	names, keys []string
+	// owners has the id of the model that the marks under each name are for, or "".
+	owners map[string]string
 
-	candidates []string
 	// fields are the names to read. The others say where among them a value is, or hold -1.
 	fields        []string
 	label, scores int
@@ -59,14 +80,8 @@ type Reader struct {
 
 // NewReader returns a Reader for at least one router.
 func NewReader(options Options, routers ...*plan.Router) (*Reader, error) {
-	r := &Reader{own: map[string]int{}, labelModels: map[string]string{}}
-	for _, router := range routers {
-		for _, name := range router.CandidateNames() {
-			if !slices.Contains(r.candidates, name) {
-				r.candidates = append(r.candidates, name)
-			}
-		}
-	}
+	r := &Reader{options: options, routers: routers, own: map[string]int{}, labelModels: map[string]string{}}
+	r.findOwners()
 	for _, label := range slices.Sorted(maps.Keys(options.LabelModels)) {
 		r.labelModels[strings.ToLower(label)] = options.LabelModels[label]
 	}
@@ -79,15 +94,6 @@ func NewReader(options Options, routers ...*plan.Router) (*Reader, error) {
 	}
 	r.scores = r.addField(options.Scores)
 	r.label = r.addField(options.Label)
-	for _, name := range r.candidates {
-		if _, hasField := r.own[name]; hasField || options.Scores != "" {
-			r.Models = append(r.Models, name)
-		}
-	}
-	// The weak model is the one that requests get by default, however well it does.
-	if len(r.Models) == 2 && r.Models[1] == routers[0].Default() {
-		slices.Reverse(r.Models)
-	}
 	switch {
 	case options.File == "":
 		return r, nil
@@ -97,6 +103,36 @@ func NewReader(options Options, routers ...*plan.Router) (*Reader, error) {
 	var err error
 	r.joined, err = readByID(options.File, r.fields)
 	return r, err
+}
+
+func (r *Reader) findOwners() {
+	r.ids = modelIDs(r.routers)
+	r.owners = map[string]string{}
+	for i, router := range r.routers {
+		for _, name := range router.CandidateNames() {
+			owner, seen := r.owners[name]
+			if !seen {
+				r.names = append(r.names, name)
+				r.owners[name] = r.ids[i][name]
+			} else if owner != r.ids[i][name] && r.options.Review {
+				r.owners[name] = ""
+			}
+		}
+	}
+	r.keys = slices.Clone(r.names)
+	for _, ids := range r.ids {
+		for _, id := range slices.Sorted(maps.Values(ids)) {
+			if !slices.Contains(r.keys, id) {
+				r.keys = append(r.keys, id)
+			}
+		}
+	}
+}
+
+// mayScore reports whether a score can be read under a name or id.
+func (r *Reader) mayScore(key string) bool {
+	_, hasField := r.own[key]
+	return hasField || r.scores >= 0
 }
 
 func (r *Reader) addField(name string) int {
@@ -112,10 +148,17 @@ func (r *Reader) addScoreField(typed string) error {
 	if field == "" {
 		return fmt.Errorf("--score %s: write MODEL=FIELD", typed)
 	}
-	if !slices.Contains(r.candidates, model) {
-		return fmt.Errorf("--score %s: no such candidate; %s", model, suggest.Hint(model, r.candidates))
+	isElsewhere := func(other *plan.Router) bool {
+		return other.HasCandidate(model) || slices.ContainsFunc(other.CandidateNames(), func(name string) bool {
+			return declaredID(other, name) == model
+		})
 	}
-	r.own[model] = r.addField(field)
+	switch {
+	case slices.Contains(r.keys, model):
+		r.own[model] = r.addField(field)
+	case !slices.ContainsFunc(r.options.Others, isElsewhere):
+		return fmt.Errorf("--score %s: no such candidate; %s", model, suggest.Hint(model, r.names))
+	}
 	return nil
 }
 
@@ -140,45 +183,34 @@ func (r *Reader) Read(record *transcript.Record) (marks Marks, err error) {
 		return marks, nil
 	}
 	if r.label >= 0 {
-		marks.Label = r.modelFor(strings.TrimSpace(values[r.label]))
+		label := strings.TrimSpace(values[r.label])
+		marks.label = cmp.Or(r.labelModels[label], r.labelModels[strings.ToLower(label)], label)
 	}
-	marks.Scores, err = r.scoresIn(values)
+	if r.options.Scored() {
+		marks.scores, err = r.scoresIn(values)
+	}
 	return marks, err
 }
 
-func (r *Reader) scoresIn(values []string) (scores []runfile.ModelScore, err error) {
+func (r *Reader) scoresIn(values []string) ([]float64, error) {
 	var byModel map[string]json.RawMessage
 	if r.scores >= 0 && strings.TrimSpace(values[r.scores]) != "" {
 		if json.Unmarshal([]byte(values[r.scores]), &byModel) != nil {
-			return nil, fmt.Errorf("%q is no object with a score for each model; name a single score with --score MODEL=FIELD", r.fields[r.scores])
+			return nil, fmt.Errorf("%q is no object with a score for each model; "+
+				"name a single score with --score MODEL=FIELD", r.fields[r.scores])
 		}
 	}
-	for _, model := range r.Models {
-		at, text := r.scores, strings.Trim(string(byModel[model]), `"`)
-		if own, hasField := r.own[model]; hasField {
+	scores := make([]float64, len(r.keys))
+	for i, key := range r.keys {
+		at, text := r.scores, strings.Trim(string(byModel[key]), `"`)
+		if own, hasField := r.own[key]; hasField {
 			at, text = own, values[own]
 		}
 		score, err := Parse(text)
 		if err != nil {
 			return nil, fmt.Errorf("the score in %q is %q: %w", r.fields[at], runfile.Preview(strings.TrimSpace(text)), err)
 		}
-		if !math.IsNaN(score) {
-			scores = append(scores, runfile.ModelScore{Model: model, Score: score})
-		}
+		scores[i] = score
 	}
 	return scores, nil
-}
-
-// modelFor returns the model that a label stands for. One that names none stays as it is, and is always wrong.
-func (r *Reader) modelFor(label string) string {
-	label = cmp.Or(r.labelModels[label], r.labelModels[strings.ToLower(label)], label)
-	if slices.Contains(r.candidates, label) {
-		return label
-	}
-	for _, candidate := range r.candidates {
-		if strings.EqualFold(candidate, label) {
-			return candidate
-		}
-	}
-	return runfile.Preview(label)
 }

@@ -31,6 +31,9 @@ func (s *Session) Review(ofRepository bool) diff.Review {
 // can run, and fills in its Traffic. It returns the first, or nil if there is none.
 func (s *Session) ReplayChanges(ctx context.Context, report *diff.Report, options replay.Options) (first *summary.Summary, err error) {
 	for _, p := range report.Plans {
+		options.Scoring.Others = slices.Concat(options.Scoring.Others, p.Versions.Old.Job.Routers(), p.Versions.New.Job.Routers())
+	}
+	for _, p := range report.Plans {
 		for _, router := range p.Routers {
 			if !router.Runs {
 				continue

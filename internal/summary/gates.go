@@ -1,10 +1,16 @@
 package summary
 
-import "fmt"
+import (
+	"fmt"
 
-// Gates are limits on a summary, each a share. A nil one is not applied.
+	"routerctl/internal/runfile"
+)
+
+// Gates are limits on a summary. A nil one is not applied.
 type Gates struct {
 	MaxChanged, MaxCostIncrease, MaxAbstain *float64
+	// MaxQualityDrop is on the scale of the scores.
+	MaxQualityDrop *float64
 	// Strict allows no trouble at all.
 	Strict bool
 }
@@ -20,44 +26,107 @@ func (g Gates) Tripped(summary *Summary) (reasons []string) {
 	if g.Any() && summary.Requests == 0 {
 		return []string{"no request was replayed, so no gate can pass"}
 	}
-	fail := func(format string, args ...any) { reasons = append(reasons, fmt.Sprintf(format, args...)) }
 	if trouble := summary.Trouble(); g.Strict && trouble != "" {
-		fail("--strict: %s", trouble)
+		reasons = append(reasons, "--strict: "+trouble)
 	}
-	baseline := summary.Baseline
-	if limit := g.MaxChanged; limit != nil && baseline == nil {
-		fail("--max-changed: there is no baseline to compare with")
-	} else if limit != nil {
-		// A request without a baseline is not known to have stayed.
-		unknown := baseline.Unknown + summary.Requests - baseline.Requests
-		if share := float64(baseline.Changed+unknown) / float64(summary.Requests); share > *limit+slack {
-			fail("--max-changed: %s of requests (%d changed, %d unknown) is above %s", percent(share), baseline.Changed, unknown, percent(*limit))
+	for _, gate := range []struct {
+		flag  string
+		limit *float64
+		check func(*Summary, float64) string
+	}{
+		{"--max-changed", g.MaxChanged, tooManyChanged},
+		{"--max-cost-increase", g.MaxCostIncrease, tooDear},
+		{"--max-quality-drop", g.MaxQualityDrop, tooWeak},
+		{"--max-abstain", g.MaxAbstain, tooManyUndecided},
+	} {
+		if gate.limit == nil {
+			continue
 		}
-	}
-	if limit := g.MaxCostIncrease; limit != nil {
-		switch {
-		case baseline == nil:
-			fail("--max-cost-increase: there is no baseline to compare with")
-		case baseline.Unlike != "":
-			fail("--max-cost-increase: the change in cost is unknown: %s", baseline.Unlike)
-		case baseline.Unknown > 0 || baseline.Requests < summary.Requests || !baseline.Cost.Known || !baseline.NewCost.Known:
-			fail("--max-cost-increase: the change in cost is unknown; every request must be known on both sides, and every model priced")
-		case baseline.NewCost.Amount > baseline.Cost.Amount*(1+*limit)+slack:
-			fail("--max-cost-increase: cost rises from $%.4g to $%.4g, by more than %s", baseline.Cost.Amount, baseline.NewCost.Amount, percent(*limit))
-		}
-	}
-	if limit := g.MaxAbstain; limit != nil {
-		undecided := 0
-		for _, flow := range summary.Flows {
-			if isUndecided(flow.InitialSource) {
-				undecided += flow.Requests
-			}
-		}
-		if share := float64(undecided) / float64(summary.Requests); share > *limit+slack {
-			fail("--max-abstain: the strategy chose no model for %s of requests, above %s", percent(share), percent(*limit))
+		if reason := gate.check(summary, *gate.limit); reason != "" {
+			reasons = append(reasons, gate.flag+": "+reason)
 		}
 	}
 	return reasons
+}
+
+const noBaseline = "there is no baseline to compare with"
+
+func tooManyChanged(summary *Summary, limit float64) string {
+	baseline := summary.Baseline
+	if baseline == nil {
+		return noBaseline
+	}
+	// A request without a baseline is not known to have stayed.
+	unknown := baseline.Unknown + summary.Requests - baseline.Requests
+	share := float64(baseline.Changed+baseline.Swapped+unknown) / float64(summary.Requests)
+	if share <= limit+slack {
+		return ""
+	}
+	counts := fmt.Sprintf("%d %s", baseline.Changed, summary.WordForChanged())
+	if baseline.Swapped > 0 {
+		counts += fmt.Sprintf(", %d with another model under the same name", baseline.Swapped)
+	}
+	return fmt.Sprintf("%s of requests (%s, %d unknown) is above %s", percent(share), counts, unknown, percent(limit))
+}
+
+// WordForChanged is what a request that differs from its baseline is called.
+func (s *Summary) WordForChanged() string {
+	if s.Baseline != nil && s.Baseline.Kind == runfile.LabelBaseline {
+		return "wrong"
+	}
+	return "changed"
+}
+
+func tooDear(summary *Summary, limit float64) string {
+	baseline := summary.Baseline
+	switch {
+	case baseline == nil:
+		return noBaseline
+	case baseline.Unlike != "":
+		return "the change in cost is unknown: " + baseline.Unlike
+	case baseline.Unknown > 0, baseline.Requests < summary.Requests, !baseline.Cost.Known, !baseline.NewCost.Known:
+		return "the change in cost is unknown; every request must be known on both sides, and every model priced"
+	case baseline.NewCost.Amount > baseline.Cost.Amount*(1+limit)+slack:
+		return fmt.Sprintf("cost rises from $%.4g to $%.4g, by more than %s",
+			baseline.Cost.Amount, baseline.NewCost.Amount, percent(limit))
+	}
+	return ""
+}
+
+func tooWeak(summary *Summary, limit float64) string {
+	const unknown = "the change in quality is unknown: "
+	if summary.Baseline == nil || summary.Baseline.Kind != runfile.PlanBaseline {
+		return unknown + "there is no old plan to compare with; give simulate one with --against"
+	}
+	quality := summary.Baseline.Quality
+	switch {
+	case quality == nil:
+		return unknown + "the replay needs --label, --score or --scores"
+	case quality.Why != "":
+		return unknown + quality.Why
+	case *quality.Old-*quality.New > limit+slack:
+		return fmt.Sprintf("quality falls from %.4g to %.4g, by more than %.4g", *quality.Old, *quality.New, limit)
+	case quality.Unknown > 0:
+		return fmt.Sprintf("%s%d of the requests that may differ lack an outcome or a %s; "+
+			"complete them, or gate on a transcript without them", unknown, quality.Unknown, quality.Measure)
+	case summary.Unreadable > 0:
+		return fmt.Sprintf("%s%d of the records cannot be read", unknown, summary.Unreadable)
+	}
+	return ""
+}
+
+func tooManyUndecided(summary *Summary, limit float64) string {
+	undecided := 0
+	for _, flow := range summary.Flows {
+		if isUndecided(flow.InitialSource) {
+			undecided += flow.Requests
+		}
+	}
+	share := float64(undecided) / float64(summary.Requests)
+	if share <= limit+slack {
+		return ""
+	}
+	return fmt.Sprintf("the strategy chose no model for %s of requests, above %s", percent(share), percent(limit))
 }
 
 // Trouble counts the requests that got no answer and the records that could not be read. It is empty if there are none.

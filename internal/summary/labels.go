@@ -22,11 +22,16 @@ type Labels struct {
 	Strangers []string `json:"labels_without_candidate"`
 	// Wrong holds the first wrong cases.
 	Wrong []Example `json:"wrong"`
+	// Spread holds a few of them, from each pair of label and selected model in turn.
+	Spread []Example `json:"-"`
 }
 
 const maxWrong = 50
 
-type labelSums struct{ Labels }
+type labelSums struct {
+	Labels
+	wrong spread[[2]string, Example]
+}
 
 func (s *labelSums) add(d *runfile.Decision) {
 	switch {
@@ -36,10 +41,11 @@ func (s *labelSums) add(d *runfile.Decision) {
 		s.Unknown++
 		return
 	}
-	if s.Requests++; d.Label == string(d.SelectedModel) {
+	s.Requests++
+	if d.Label == string(d.SelectedModel) {
 		s.Correct++
-	} else if len(s.Wrong) < maxWrong {
-		s.Wrong = append(s.Wrong, ExampleOf(d))
+	} else {
+		s.addWrong(d)
 	}
 	if s.Confusion == nil {
 		s.Confusion = map[string]map[string]int{}
@@ -52,6 +58,14 @@ func (s *labelSums) add(d *runfile.Decision) {
 	}
 }
 
+func (s *labelSums) addWrong(d *runfile.Decision) {
+	if len(s.Wrong) < maxWrong {
+		s.Wrong = append(s.Wrong, ExampleOf(d))
+	}
+	kind := [2]string{strings.Clone(d.Label), string(d.SelectedModel)}
+	s.wrong.add(kind, func() Example { return ExampleOf(d) })
+}
+
 func (s *labelSums) result(candidates []string) *Labels {
 	if s.Requests+s.Unknown == 0 {
 		return nil
@@ -62,6 +76,7 @@ func (s *labelSums) result(candidates []string) *Labels {
 		s.Confusion = map[string]map[string]int{}
 	}
 	s.Wrong, s.Strangers = append([]Example{}, s.Wrong...), []string{}
+	s.Spread = s.wrong.list()
 	for _, label := range slices.Sorted(maps.Keys(s.Confusion)) {
 		if !slices.Contains(candidates, label) {
 			s.Strangers = append(s.Strangers, label)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"routerctl/internal/runfile"
+	"routerctl/internal/stats"
 )
 
 // Quality compares the mean score of the routed answers with other policies.
@@ -14,7 +15,7 @@ type Quality struct {
 	Requests int      `json:"requests"`
 	Answered int      `json:"answered"`
 	Routed   *float64 `json:"routed"`
-	// Interval is the 95% confidence interval of Routed, by the normal approximation.
+	// Interval is the 95% confidence interval of Routed, clustered by conversation.
 	Interval *[2]float64 `json:"routed_interval"`
 	// Random sends the same share of requests to each model, at random.
 	Random *float64 `json:"random"`
@@ -32,37 +33,49 @@ type qualitySums struct {
 	Quality
 	// For each model: its scores over all requests and over the answered ones, and how many it answered.
 	totals, answeredTotals, picks []float64
-	routed, routedSquares         float64
+	routed                        stats.Mean
 	trials                        []Trial
 }
 
-func (s *qualitySums) add(d *runfile.Decision) {
-	if len(d.Scores) == 0 || s.Requests > 0 && len(d.Scores) != len(s.Models) {
-		return
-	}
-	if s.Requests++; s.Requests == 1 {
-		for _, scored := range d.Scores {
+// covers reports whether a decision has a score for each model, and no more. A model
+// that is named may have no score at all, so the fullest row decides which models count.
+func (s *qualitySums) covers(scores []runfile.ModelScore) bool {
+	if len(scores) > len(s.Models) {
+		*s = qualitySums{
+			totals:         make([]float64, len(scores)),
+			answeredTotals: make([]float64, len(scores)),
+			picks:          make([]float64, len(scores)),
+		}
+		for _, scored := range scores {
 			s.Models = append(s.Models, scored.Model)
 		}
-		s.totals, s.answeredTotals, s.picks = make([]float64, len(s.Models)), make([]float64, len(s.Models)), make([]float64, len(s.Models))
 	}
-	picked, best := slices.Index(s.Models, string(d.FinalModel)), math.Inf(-1)
+	sameModel := func(scored runfile.ModelScore, model string) bool { return scored.Model == model }
+	return len(scores) > 0 && slices.EqualFunc(scores, s.Models, sameModel)
+}
+
+func (s *qualitySums) add(d *runfile.Decision) {
+	if !s.covers(d.Scores) {
+		return
+	}
+	s.Requests++
+	picked := slices.Index(s.Models, string(d.FinalModel))
+	best := math.Inf(-1)
 	for i, scored := range d.Scores {
 		s.totals[i] += scored.Score
-		if best = max(best, scored.Score); picked >= 0 {
+		best = max(best, scored.Score)
+		if picked >= 0 {
 			s.answeredTotals[i] += scored.Score
 		}
 	}
 	s.OracleTotal += best
 	if picked >= 0 {
-		score := d.Scores[picked].Score
 		s.Answered++
 		s.picks[picked]++
-		s.routed += score
-		s.routedSquares += score * score
+		s.routed.Add(clusterOf(d), d.Scores[picked].Score)
 	}
 	if d.Need != nil && len(d.Scores) == 2 {
-		s.trials = append(s.trials, Trial{*d.Need, d.Scores[0].Score, d.Scores[1].Score})
+		s.trials = append(s.trials, trialOf(d))
 	}
 }
 
@@ -71,19 +84,19 @@ func (s *qualitySums) result(wantedShare *float64) *Quality {
 		return nil
 	}
 	all, answered := float64(s.Requests), float64(s.Answered)
-	s.Oracle, s.Always, s.Totals = s.OracleTotal/all, map[string]float64{}, map[string]float64{}
+	s.Oracle = s.OracleTotal / all
+	s.Always, s.Totals = map[string]float64{}, map[string]float64{}
 	random := 0.0
 	for i, model := range s.Models {
 		s.Always[model], s.Totals[model] = s.totals[i]/all, s.totals[i]
 		random += s.picks[i] / answered * s.answeredTotals[i] / answered
 	}
+	routed := s.routed.Interval()
 	if s.Answered > 0 {
-		s.Routed, s.Random = new(s.routed/answered), &random
+		s.Routed, s.Random = &routed.Mean, &random
 	}
 	if s.Answered > 1 {
-		variance := max(0, s.routedSquares-s.routed*s.routed/answered) / (answered - 1)
-		margin := 1.96 * math.Sqrt(variance/answered)
-		s.Interval = &[2]float64{*s.Routed - margin, *s.Routed + margin}
+		s.Interval = new(routed.Bounds())
 	}
 	if len(s.trials) > 0 {
 		s.Sweep = SweepThreshold(s.trials, wantedShare)

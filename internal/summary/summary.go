@@ -219,7 +219,7 @@ func (s *Sums) Summary(run runfile.Run) *Summary {
 	summary.Failures, summary.Unknowns, summary.Escalations = s.failures.sorted(""), s.unknowns.sorted(""), s.escalations.sorted("")
 	summary.Warnings = s.warnings.sorted("")
 	summary.Judge, summary.Labels, summary.Quality = s.judge.health(), s.labels.result(run.Candidates), s.quality.result(run.WantedShare)
-	if summary.Baseline = s.comparison.result(); summary.Baseline != nil {
+	if summary.Baseline = s.comparison.result(&run); summary.Baseline != nil {
 		summary.Changed = summary.Baseline.Changed
 	}
 	if baseline := summary.Baseline; baseline != nil && baseline.Cost.Known && summary.SentNoText > 0 {

@@ -4,11 +4,44 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+
+	"routerctl/internal/runfile"
+	"routerctl/simulate"
 )
 
 // Trial is a request's score from the strategy, and how each model did on it.
 type Trial struct {
 	Need, Weak, Strong float64
+	// WeakCost and StrongCost include what it cost to choose.
+	WeakCost, StrongCost runfile.Dollars
+}
+
+func trialOf(d *runfile.Decision) Trial {
+	weak, strong := d.Scores[0], d.Scores[1]
+	return Trial{
+		Need: *d.Need, Weak: weak.Score, Strong: strong.Score,
+		WeakCost: costAt(d, weak.Model), StrongCost: costAt(d, strong.Model),
+	}
+}
+
+// costAt returns what a request would cost if the strategy had chosen a model.
+func costAt(d *runfile.Decision, model string) runfile.Dollars {
+	i := slices.IndexFunc(d.Always, func(always runfile.ModelCost) bool { return always.Model == model })
+	if i < 0 {
+		return runfile.Dollars{}
+	}
+	return d.Always[i].Cost.Plus(choosingCost(d))
+}
+
+// choosingCost adds up the calls that a strategy made to choose a model.
+func choosingCost(d *runfile.Decision) runfile.Dollars {
+	total := runfile.USD(0)
+	for i := range d.Calls {
+		if call := &d.Calls[i]; !call.ToCandidate() && call.Purpose != simulate.ForSignal {
+			total = total.Plus(call.Cost)
+		}
+	}
+	return total
 }
 
 // Sweep is what happens as the threshold on a strategy's score moves, by the
@@ -35,6 +68,8 @@ type SweepPoint struct {
 	Threshold float64 `json:"threshold"`
 	Share     float64 `json:"share"`
 	Quality   float64 `json:"quality"`
+	// Cost is that of the sweep's requests, with each model's prompt cache as if it took them all.
+	Cost runfile.Dollars `json:"cost"`
 }
 
 // SweepThreshold sweeps over at least one trial. It reorders them.
@@ -80,14 +115,16 @@ func pointAt(sorted []Trial, position float64, top bool) SweepPoint {
 	if !top {
 		weakCalls = sort.Search(len(sorted), func(i int) bool { return sorted[i].Need >= threshold })
 	}
-	total := 0.0
+	total, cost := 0.0, runfile.USD(0)
 	for i, trial := range sorted {
 		if i < weakCalls {
 			total += trial.Weak
+			cost = cost.Plus(trial.WeakCost)
 		} else {
 			total += trial.Strong
+			cost = cost.Plus(trial.StrongCost)
 		}
 	}
 	count := float64(len(sorted))
-	return SweepPoint{threshold, 1 - float64(weakCalls)/count, total / count}
+	return SweepPoint{Threshold: threshold, Share: 1 - float64(weakCalls)/count, Quality: total / count, Cost: cost}
 }

@@ -17,6 +17,8 @@ type dialogue struct {
 	time   time.Time
 	lost   *simulate.Loss
 	fields []string
+	// tokens is set for a graded record, whose only request is its last turn.
+	tokens map[string]simulate.Usage
 }
 
 // conversation makes a request of each user message. They share one slice of messages.
@@ -32,7 +34,7 @@ func (d *decoder) conversation(about dialogue) {
 		return
 	}
 	count, first := turns, 0
-	if d.LastTurn {
+	if d.LastTurn || about.tokens != nil {
 		count, first = 1, last
 	}
 	var messages []simulate.Message
@@ -59,7 +61,7 @@ func (d *decoder) conversation(about dialogue) {
 		request.Messages = messages[:sent:sent]
 		request.Recorded = d.aftermath(messages, i+1, about.model)
 	}
-	d.add(Record{Requests: requests, Fields: about.fields})
+	d.add(Record{Requests: requests, Fields: about.fields, Tokens: about.tokens})
 }
 
 // aftermath records the turn whose answer starts at the given draft, or returns nil.

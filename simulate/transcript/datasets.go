@@ -19,7 +19,11 @@ func (d *decoder) about(record value) dialogue {
 }
 
 // readChat reads OpenAI chat and Anthropic Messages.
-func readChat(d *decoder, record value) error { return d.chat(record, d.about(record)) }
+func readChat(d *decoder, record value) error {
+	about := d.about(record)
+	about.tokens = gradedTokens(record)
+	return d.chat(record, about)
+}
 
 func (d *decoder) chat(body value, about dialogue) error {
 	d.system(body.Get("system"))

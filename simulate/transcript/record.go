@@ -63,6 +63,8 @@ type Record struct {
 	Requests          []simulate.Request
 	// Fields holds the values of Options.Fields as text; "" where one is absent.
 	Fields []string
+	// Tokens holds the counts of each model's answer, in a record that has them beside its scores.
+	Tokens map[string]simulate.Usage
 	// Merged counts the further copies of this record's calls that the input
 	// holds: logged twice, or repeated by a wrapper. They make no records.
 	Merged int

@@ -1,0 +1,174 @@
+package score
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"routerctl/internal/runfile"
+	"routerctl/plan"
+	"routerctl/simulate"
+)
+
+// View gives one router's candidates the marks of the models behind them.
+//
+// A score or label is written under a name, and belongs to the model that the
+// first router with that name has there. It follows that model to another name.
+type View struct {
+	// Models lists the candidates that may have a score. Of two, the weak one comes first.
+	Models []string
+	// IDs has the provider's id of each candidate.
+	IDs map[string]string
+	// Caveats say which names' marks do not apply.
+	Caveats []string
+
+	reader     *Reader
+	candidates []string
+	// keys has the names and ids under which each candidate's marks may stand, the best first.
+	keys map[string][]string
+}
+
+// View returns the view of the router at a place among those of NewReader.
+func (r *Reader) View(place int) *View {
+	router := r.routers[place]
+	v := &View{IDs: r.ids[place], reader: r, candidates: router.CandidateNames(), keys: map[string][]string{}}
+	for _, name := range v.candidates {
+		v.keys[name] = v.keysOf(name)
+		if slices.ContainsFunc(v.keys[name], r.mayScore) {
+			v.Models = append(v.Models, name)
+		}
+		if caveat := v.caveatOn(name, router); caveat != "" {
+			v.Caveats = append(v.Caveats, caveat)
+		}
+	}
+	// The weak model is the one that requests get by default, however well it does.
+	if len(v.Models) == 2 && v.Models[1] == router.Default() {
+		slices.Reverse(v.Models)
+	}
+	return v
+}
+
+func (v *View) keysOf(name string) (keys []string) {
+	r, id := v.reader, v.IDs[name]
+	if v.ownsName(name) {
+		keys = append(keys, name)
+	}
+	if !slices.Contains(r.names, id) {
+		keys = append(keys, id)
+	}
+	if r.owners[name] == "" {
+		return keys
+	}
+	for _, other := range r.names {
+		// Two candidates with one model differ in something else, such as their prompts.
+		isSibling := v.ownsName(name) && v.ownsName(other)
+		if r.owners[other] == id && !isSibling {
+			keys = append(keys, other)
+		}
+	}
+	return keys
+}
+
+// ownsName reports whether the marks under a name are for the candidate of that name here.
+func (v *View) ownsName(name string) bool {
+	id, isCandidate := v.IDs[name]
+	return isCandidate && v.reader.owners[name] == id
+}
+
+func (v *View) caveatOn(name string, router *plan.Router) string {
+	r := v.reader
+	if v.ownsName(name) || !r.mayScore(name) && (r.label < 0 || r.options.Scored()) {
+		return ""
+	}
+	remedy := "A label cannot say how another model does; compare scores instead."
+	if r.options.Scored() {
+		remedy = fmt.Sprintf("Give scores under the providers' model ids, as in --score %s=FIELD.", v.IDs[name])
+	}
+	if r.owners[name] == "" {
+		return fmt.Sprintf("The plans have different models behind '%s', so the %ss under that name count for neither. %s",
+			name, r.options.Measure(), remedy)
+	}
+	return fmt.Sprintf("The %ss under '%s' are taken to be for %s, and %s has %s there. %s",
+		r.options.Measure(), name, r.owners[name], router.Pos.File, v.IDs[name], remedy)
+}
+
+// Scores returns a record's scores in the order of Models, less the missing ones.
+func (v *View) Scores(marks Marks) (scores []runfile.ModelScore) {
+	if marks.scores == nil {
+		return nil
+	}
+	for _, model := range v.Models {
+		for _, key := range v.keys[model] {
+			score := marks.scores[slices.Index(v.reader.keys, key)]
+			if !math.IsNaN(score) {
+				scores = append(scores, runfile.ModelScore{Model: model, Score: score})
+				break
+			}
+		}
+	}
+	return scores
+}
+
+// Label returns the candidate that a record's label stands for. One that names
+// none stays as it is, and is always wrong.
+func (v *View) Label(marks Marks) string {
+	label := marks.label
+	if label == "" || v.ownsName(label) {
+		return label
+	}
+	isLabel := func(name string) bool { return strings.EqualFold(name, label) }
+	named := slices.IndexFunc(v.candidates, isLabel)
+	if named >= 0 && v.ownsName(v.candidates[named]) {
+		return v.candidates[named]
+	}
+	for _, name := range v.candidates {
+		if slices.ContainsFunc(v.keys[name], isLabel) {
+			return name
+		}
+	}
+	if named >= 0 {
+		return v.candidates[named]
+	}
+	return runfile.Preview(label)
+}
+
+// Tokens returns the counts of a graded record by candidate.
+func (v *View) Tokens(written map[string]simulate.Usage) map[string]simulate.Usage {
+	if len(written) == 0 {
+		return nil
+	}
+	tokens := make(map[string]simulate.Usage, len(v.candidates))
+	for _, name := range v.candidates {
+		for _, key := range v.keys[name] {
+			if usage, found := written[key]; found {
+				tokens[name] = usage
+				break
+			}
+		}
+	}
+	return tokens
+}
+
+// Quality returns the score of the model that answered or, where there are only
+// labels, 1 if the right one was selected and else 0. It is nil if that is not known.
+func (v *View) Quality(d *runfile.Decision) *float64 {
+	if v.reader.options.Scored() {
+		for i := range d.Scores {
+			if d.Scores[i].Model == string(d.FinalModel) {
+				return &d.Scores[i].Score
+			}
+		}
+		return nil
+	}
+	selected := string(d.SelectedModel)
+	switch {
+	case d.Label == "" || d.Status == simulate.StatusUnknown:
+		return nil
+	case selected != "" && !v.ownsName(selected):
+		return nil
+	case selected == d.Label:
+		return new(1.0)
+	}
+	return new(0.0)
+}
