@@ -3,9 +3,6 @@ package cmd
 import (
 	"context"
 	"errors"
-	"math"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -112,17 +109,4 @@ func (f *learnFlags) run(ctx context.Context, a *app, planName string, transcrip
 		return err
 	}
 	return a.print(func(out render.Terminal) error { return render.Learnt(out, report, f.format) })
-}
-
-// parseQualityDrop reads a number on the score's own scale, where 0.5% is 0.005.
-func parseQualityDrop(text string) (*float64, error) {
-	digits, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	drop, err := strconv.ParseFloat(digits, 64)
-	if err != nil || !(drop >= 0) || math.IsInf(drop, 0) {
-		return nil, errors.New("use a number on the score's scale, such as 0.005 or 0.5%")
-	}
-	if percent {
-		drop /= 100
-	}
-	return &drop, nil
 }

@@ -18,7 +18,6 @@ func (s *Session) ReplayForLearning(ctx context.Context, target Target, options 
 	plain.Router.Strategy = plan.Strategy{Type: plan.RuleBased}
 	plain.Router.Escalation = plan.Escalation{}
 	options.WholeRequests = true
-	options.KeepGaps = true
 	summaries, err := s.Replay(ctx, Run{Targets: []Target{plain}, Against: &target, Options: options})
 	if err != nil {
 		return nil, err
