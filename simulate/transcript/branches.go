@@ -19,7 +19,9 @@ type branches struct {
 
 func newBranches(text string, messages storedMessages, options *Options) *branches {
 	if !slices.ContainsFunc(messages, func(m storedMessage) bool { return m.order == unordered }) {
-		newestFirst := slices.IsSortedFunc(messages, func(a, b storedMessage) int { return cmp.Compare(b.order, a.order) })
+		newestFirst := slices.IsSortedFunc(messages, func(a, b storedMessage) int {
+			return cmp.Compare(b.order, a.order)
+		})
 		if newestFirst && messages[0].order > messages[len(messages)-1].order {
 			// In an export that starts with the newest, so do messages of the same second.
 			slices.Reverse(messages)

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// wholeDocument is the path of an object that holds the records by their ids.
+const wholeDocument = "."
+
 // maxListNames bounds the lists that a refusal can name.
 const maxListNames = 50
 
@@ -90,11 +93,13 @@ func (c *listCutter) enter(bracket byte) error {
 	if len(c.open) > 0 {
 		prefix = c.open[len(c.open)-1]
 	}
-	if !c.keyed {
+	path := prefix + c.key
+	if c.path == wholeDocument {
+		path = wholeDocument
+	} else if !c.keyed {
 		c.open = append(c.open, prefix)
 		return nil
 	}
-	path := prefix + c.key
 	c.keyed = false
 	if strings.EqualFold(path, c.path) {
 		c.found, c.closer = true, ']'

@@ -51,7 +51,8 @@ func refuseForeign(text string) error {
 	case strings.Contains(top, "\x0cservice.name\x12"):
 		return errors.New("this is OTLP as protobuf; set format: json on the collector's file exporter")
 	}
-	return errors.New("this is not text; a transcript is UTF-8, or UTF-16 with a byte-order mark, and may be in gzip or zstd")
+	return errors.New("this is not text; a transcript is UTF-8, or UTF-16 with a byte-order mark, " +
+		"and may be in gzip or zstd")
 }
 
 // controls counts the bytes that text has only by accident.

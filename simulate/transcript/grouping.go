@@ -37,7 +37,9 @@ func (b *fileBatcher) groupMessages(layout *messageLayout, sample []value) error
 		}
 	}
 	records := &fileBatcher{file: b.file, source: b.source, cutter: b.cutter, ahead: b.ahead}
-	b.cutter = &messageGrouper{records: records, layout: layout, options: options, places: map[uint64]int{}, exchange: -1}
+	b.cutter = &messageGrouper{
+		records: records, layout: layout, options: options, places: map[uint64]int{}, exchange: -1,
+	}
 	b.ahead, b.file.decode = nil, layout.decode
 	return nil
 }

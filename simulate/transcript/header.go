@@ -29,7 +29,8 @@ func promptColumns(header []string, named string) (columns []int, sure bool) {
 		}
 		return nil, false
 	}
-	for tier, names := range [][]string{surePromptNames, slices.Concat(askNames, []string{"message", "content", "utterance"})} {
+	likely := slices.Concat(askNames, []string{"message", "content", "utterance"})
+	for tier, names := range [][]string{surePromptNames, likely} {
 		for i, name := range header {
 			if len(name) < 20 && slices.Contains(names, plainName(name)) {
 				columns = append(columns, i)
@@ -75,7 +76,8 @@ func (t dialect) tableAt(row topRow) *table {
 func findTable(head string, final bool, dialects []dialect, named string, known bool) *table {
 	var best *table
 	for _, d := range dialects {
-		if t := d.findHeader(d.topRows(head, final), named, known); t != nil && (best == nil || filled(t.header) > filled(best.header)) {
+		t := d.findHeader(d.topRows(head, final), named, known)
+		if t != nil && (best == nil || filled(t.header) > filled(best.header)) {
 			best = t
 		}
 	}
@@ -178,7 +180,9 @@ func mostlyOfWidth(rows []topRow, width int) bool {
 
 // isProse tells a sentence with commas from a header.
 func isProse(cells []string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return strings.HasPrefix(cell, " ") || strings.Count(cell, " ") > 3 })
+	return slices.ContainsFunc(cells, func(cell string) bool {
+		return strings.HasPrefix(cell, " ") || strings.Count(cell, " ") > 3
+	})
 }
 
 func trimmed(cells []string) []string {

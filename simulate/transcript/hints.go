@@ -55,7 +55,7 @@ func (b *fileBatcher) wayOut(head string, sample []value, least int) string {
 		}
 		var flags []string
 		if g.records != "" {
-			options.RecordsField = strings.TrimPrefix(options.RecordsField+"."+g.records, ".")
+			options.RecordsField = joinPath(options.RecordsField, g.records)
 			flags = append(flags, flag("--records", options.RecordsField))
 		}
 		if options.TextField != "" {
@@ -138,24 +138,31 @@ func guessesInObject(object value, path string, depth int, alone bool) []guess {
 		prefix += "."
 	}
 	var guesses []guess
-	members, objects := 0, 0
+	members, alike := 0, 0
 	var last value
 	for key, member := range object.Members() {
 		if members++; members > otherFieldCount {
 			break
 		}
 		if member.Kind() == jsonscan.Object {
-			objects, last = objects+1, member
+			if last.Exists() && slices.Equal(keys(last), keys(member)) {
+				alike++
+			}
+			last = member
 		}
 		found := guessesIn(member, jsonscan.Valid(prefix+key), depth-1, alone)
-		if len(found) == 1 && member.Name() != "" && takesContext(key, &Options{}) && object.Get(contextName).Name() != "" {
+		hasContext := takesContext(key, &Options{}) && object.Get(contextName).Name() != ""
+		if len(found) == 1 && member.Name() != "" && hasContext {
 			found[0].text += "+" + prefix + contextName
 		}
 		guesses = append(guesses, found...)
 	}
-	if alone && path != "" && objects > 1 && objects >= members-1 {
-		// Records by their ids.
-		guesses = append(recordGuesses(last, path, depth, true), guesses...)
+	if alone && alike > 0 && alike >= members-2 {
+		// Records by their ids: a path into one of them would leave out the rest.
+		for i := range guesses {
+			guesses[i].score = min(guesses[i].score, 1)
+		}
+		return append(recordGuesses(last, cmp.Or(path, wholeDocument), depth, true), guesses...)
 	}
 	return guesses
 }
@@ -182,12 +189,19 @@ func recordGuesses(item value, path string, depth int, alone bool) []guess {
 	guesses := guessesIn(item, "", depth-1, false)
 	for i := range guesses {
 		g := &guesses[i]
-		g.records = strings.TrimSuffix(path+"."+g.records, ".")
+		g.records = joinPath(path, g.records)
 		if !alone {
 			g.score -= scoreText
 		}
 	}
 	return guesses
+}
+
+func joinPath(outer, inner string) string {
+	if outer == "" || inner == "" {
+		return outer + inner
+	}
+	return outer + "." + inner
 }
 
 // guessesInLargeDocument looks at the lists of a document that is too large to parse.
@@ -220,7 +234,9 @@ func textScore(path, text string) int {
 	score := scoreText + 2*min(words, 6)
 	switch {
 	case holds("answer", "response", "output", "completion", "reply", "solution", "system", "assistant", "rejected"),
-		strings.HasSuffix(name, "id") && words < 2, slices.Contains(timeNames, name), slices.Contains(speakerNames, name):
+		strings.HasSuffix(name, "id") && words < 2,
+		slices.Contains(timeNames, name), slices.Contains(speakerNames, name),
+		slices.Contains([]string{"tag", "label", "category", "intent", "name", "type", "url", "model"}, name):
 		return score - 20
 	case slices.Contains(askNames, name):
 		return score + 30
@@ -235,7 +251,8 @@ func textScore(path, text string) int {
 // flag writes a flag as it is typed in a shell.
 func flag(name, argument string) string {
 	plain := func(r rune) bool {
-		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("_-.+=/@:", r)
+		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' ||
+			strings.ContainsRune("_-.+=/@:", r)
 	}
 	if strings.TrimFunc(argument, plain) != "" {
 		argument = "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"

@@ -39,6 +39,8 @@ func TestFollowingAHintReadsTheFile(t *testing.T) {
 		"records in records":         `{"data":[{"title":"Orders","paragraphs":[{"context":"ANSWER","qas":[{"question":"ASK"}]}]}]}`,
 		"records of one message":     `{"rows":[{"session_id":1,"role":"user","content":"ASK"}]}`,
 		"records under a known key":  `{"conversations":[` + chat("ASK") + `]}`,
+		"records by their ids":       `{"k1":{"q":"ASK"},"k2":{"q":"b"}}`,
+		"kinds of speaker":           "chat,author_type,text\n1,lead,ASK\n1,admin,b\n1,bot,c\n",
 		"a list of prompts":          `{"prompts":["ASK","b"]}`,
 		"a known format's own input": lines(`{"input":{"question":"ASK"}}`, `{"input":{"question":"b"}}`),
 		"a browser's archive":        `{"log":{"entries":[{"request":{"postData":{"text":"{\"messages\":[{\"role\":\"user\",\"content\":\"ASK\"}]}"}}}]}}`,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"routerctl/simulate"
 	"routerctl/simulate/transcript/internal/jsonscan"
@@ -114,9 +115,7 @@ func (d *decoder) messagesUnder(record value, key string) error {
 
 // addPrompt adds a field that holds text, or messages in any of the ways that they are written.
 func (d *decoder) addPrompt(prompt value) error {
-	text := prompt.Name()
-	if strings.HasPrefix(text, legacyHuman) {
-		d.addLegacyTurns(prompt.Str())
+	if d.addMarkedTurns(prompt.Name()) {
 		return nil
 	}
 	read := func() error { return d.anyMessages(prompt, simulate.User) }
@@ -126,18 +125,26 @@ func (d *decoder) addPrompt(prompt value) error {
 	return d.spokenList(prompt, read)
 }
 
-// Anthropic's text completions, and data sets made with them, write a conversation as one text.
-const (
-	legacyHuman     = "\n\nHuman: "
-	legacyAssistant = "\n\nAssistant:"
-)
+// turnMarks are what data sets put before the user's and the assistant's turns, where a conversation is one text.
+var turnMarks = [][2]string{
+	{"\n\nHuman: ", "\n\nAssistant:"}, {"### Human: ", "### Assistant:"}, {"<human>: ", "<bot>:"},
+}
 
-func (d *decoder) addLegacyTurns(text string) {
-	for turn := range strings.SplitSeq(text[len(legacyHuman):], legacyHuman) {
-		asked, answer, _ := strings.Cut(turn, legacyAssistant)
-		d.addText(simulate.User, asked)
-		if answer = strings.TrimSpace(answer); answer != "" {
-			d.addText(simulate.Assistant, answer)
+// addMarkedTurns adds such a text, and reports whether it is one.
+func (d *decoder) addMarkedTurns(text string) bool {
+	for _, marks := range turnMarks {
+		turns, marked := strings.CutPrefix(text, marks[0])
+		if !marked || !utf8.ValidString(turns) {
+			continue
 		}
+		for turn := range strings.SplitSeq(turns, marks[0]) {
+			asked, answer, _ := strings.Cut(turn, marks[1])
+			d.addText(simulate.User, strings.TrimSpace(asked))
+			if answer = strings.TrimSpace(answer); answer != "" {
+				d.addText(simulate.Assistant, answer)
+			}
+		}
+		return true
 	}
+	return false
 }

@@ -122,7 +122,8 @@ func (s *messageStore) load(conversation int) (string, storedMessages, error) {
 		messages, ends = append(messages, storedMessage{messageHead: head}), append(ends, len(all))
 	}
 	if s.err != nil {
-		return "", nil, fmt.Errorf("cannot group the messages in a temporary file; set TMPDIR to a folder with room: %w", s.err)
+		return "", nil, fmt.Errorf("cannot group the messages in a temporary file; "+
+			"set TMPDIR to a folder with room: %w", s.err)
 	}
 	text, start := unsafe.String(unsafe.SliceData(all), len(all)), 0
 	for i, end := range ends {

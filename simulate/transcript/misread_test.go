@@ -91,6 +91,7 @@ func misreadRows() []row {
 		row{"pages of records", lines(`{"r":{"d":[`+a+`]}}`, `{"r":{"d":[]}}`, `{"r":{"d":[`+b+`]}}`), records("r.d"), want("user:a", "user:b")},
 		row{"records under lists", `{"p":[{"q":["a"]},{"q":["b"]}]}`, records("p.q"), want("user:a", "user:b")},
 		row{"records by id", `{"d":{"x":` + a + `,"y":` + b + `}}`, records("d"), want("user:a", "user:b")},
+		row{"a document of records by id", `{"x":` + a + `,"y":` + b + `}`, records("."), want("user:a", "user:b")},
 		row{"records cut off", `{"d":[` + a + ",", records("d"), want("user:a", "line 1: the JSON is cut off…")},
 		row{"a field of records that were not named", `{"d":[{"q":"a"}]}`, options{TextField: "q"}, want("line 1: …try --records d --text q")},
 		row{"no such records", `{"data":[` + a + `]}`, records("dta"), want(`line 1: there is no list "dta": found "data"…; did you mean "data"?`)},

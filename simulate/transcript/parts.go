@@ -200,9 +200,9 @@ func media(kind string, part value) (simulate.Block, bool) {
 	details := part.First("source", kind).Or(part)
 	found := &simulate.Media{
 		MediaType: part.First("media_type", "mime_type", "mimeType").Or(details.Get("media_type")).Str(),
-		URL:       details.First("url", "uri", "file_url", "fileUri",
+		URL: details.First("url", "uri", "file_url", "fileUri",
 			"file_uri").Or(part.Get("image_url")).Or(details).Str(),
-		Data:      details.First("data", "file_data", "content", "bytes").Str(),
+		Data: details.First("data", "file_data", "content", "bytes").Str(),
 	}
 	for _, address := range []string{found.URL, found.Data} {
 		if rest, ok := strings.CutPrefix(address, "data:"); ok {

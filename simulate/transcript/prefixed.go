@@ -72,7 +72,8 @@ func holdsPrefixedJSON(head string, options *Options, inLog bool) bool {
 		}
 		request := formatOf(record) != "" || hasAny(record, "prompt") || isMessage(record) || isChat(record) ||
 			options.TextField != "" && textField(record, options.TextField).Exists()
-		stamped := strings.HasSuffix(prefix, "\t") || strings.HasPrefix(prefix, "CreateTime:") || logLine().MatchString(prefix)
+		stamped := strings.HasSuffix(prefix, "\t") || strings.HasPrefix(prefix, "CreateTime:") ||
+			logLine().MatchString(prefix)
 		if request && (stamped || strings.Count(strings.TrimSpace(prefix), " ") < 2 || inLog) || stamped && !inLog {
 			records++
 		}
@@ -83,6 +84,8 @@ func holdsPrefixedJSON(head string, options *Options, inLog bool) bool {
 
 // isConsoleNote reports whether a line is what Kafka's console consumer or kcat says after the messages.
 func isConsoleNote(line string) bool {
-	return strings.HasPrefix(line, "Processed a total of ") && strings.HasSuffix(strings.TrimSpace(line), " messages") ||
-		strings.HasPrefix(line, "% Reached end of topic ")
+	if strings.HasPrefix(line, "Processed a total of ") {
+		return strings.HasSuffix(strings.TrimSpace(line), " messages")
+	}
+	return strings.HasPrefix(line, "% Reached end of topic ")
 }

@@ -90,7 +90,8 @@ func (b *fileBatcher) choose() error {
 		return b.chooseJSON()
 	case first == '{' && hasJSONKey(s.text[start:]), format != "" && first != '{' && !list && b.seesPrefixes():
 		return b.tryRecords(newPrefixCutter(s), nil)
-	case format != "", list, first == '{' && (second == '"' || extension != ".txt" && extension != ".csv" && extension != ".tsv"):
+	case format != "", list,
+		first == '{' && (second == '"' || extension != ".txt" && extension != ".csv" && extension != ".tsv"):
 		return b.chooseJSON()
 	}
 	return b.chooseText()

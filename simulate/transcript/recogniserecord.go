@@ -35,7 +35,8 @@ func (d *decoder) recognise(record value) (format, error) {
 		return known, nil
 	}
 	// "input" alone is too common a key to overrule the field that the user named.
-	if d.TextField != "" && record.Kind() == jsonscan.Object && (name == "" || name == "openai-responses" && !record.Get("model").Exists()) {
+	unsure := name == "" || name == "openai-responses" && !record.Get("model").Exists()
+	if d.TextField != "" && record.Kind() == jsonscan.Object && unsure {
 		return format{}, lacks("field", d.TextField, keys(record))
 	}
 	switch {
@@ -50,11 +51,15 @@ func (d *decoder) recognise(record value) (format, error) {
 	case record.Get("prompt").Exists(), record.Kind() == jsonscan.String && d.at.listed, isMessage(record.At(0)):
 		return format{name: otherJSON, read: readPrompt}, nil
 	case record.At(0).Kind() == jsonscan.String:
-		return format{}, &unreadShape{"the record is a list", "name the item that holds the prompt with --text, counting from 0"}
+		return format{}, &unreadShape{
+			"the record is a list", "name the item that holds the prompt with --text, counting from 0",
+		}
 	case record.Kind() != jsonscan.Object:
 		return format{}, fmt.Errorf("a record should be an object, but this is %s", shape(record))
 	}
-	return format{}, &unreadShape{"no known format has " + shape(record), "name the field that holds the prompt with --text"}
+	return format{}, &unreadShape{
+		"no known format has " + shape(record), "name the field that holds the prompt with --text",
+	}
 }
 
 // holdsCalls reports whether a log's record is an export of many calls, so that its own fields are none of theirs.
@@ -67,7 +72,8 @@ func isReply(record value) bool {
 		record.Get("object").Name() == "response" || record.Get("response").Get("body").IsSet()
 }
 
-var errFlinkRecord = errors.New("a record of a Flink log stands among records of another format; keep the log in a file of its own")
+var errFlinkRecord = errors.New("a record of a Flink log stands among records of another format; " +
+	"keep the log in a file of its own")
 
 const fieldsOnly = "only its fields were read"
 

@@ -17,6 +17,8 @@ var logLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^\W?\d[\d/.,:TZ+ -]{7,}.{0,60}\b(TRACE|DEBUG|INFO|WARN|ERROR)\b|^\s+at [\w.$/<>]+\(`)
 })
 
+var documentExtensions = []string{".md", ".yaml", ".yml", ".toml", ".xml", ".html", ".py", ".java", ".go", ".sh"}
+
 // chooseText takes a file that does not start as JSON: a Flink log behind
 // prefixes, JSON Lines under a stray line, a table, or plain text.
 func (b *fileBatcher) chooseText() error {
@@ -27,8 +29,9 @@ func (b *fileBatcher) chooseText() error {
 	}
 	if !forced && !tabular {
 		switch {
-		case slices.Contains([]string{".md", ".yaml", ".yml", ".toml", ".xml", ".html", ".py", ".java", ".go", ".sh"}, extension):
-			return fmt.Errorf("a %s file is no transcript; if it holds a prompt a line, use --input-format text", extension)
+		case slices.Contains(documentExtensions, extension):
+			return fmt.Errorf("a %s file is no transcript; if it holds a prompt a line, use --input-format text",
+				extension)
 		case holdsFlinkRecord(s.text):
 			b.chooseFlink(&jsonCutter{source: s}, nil)
 			return nil

@@ -91,8 +91,12 @@ func mayBeMessage(record value, options *Options) bool {
 		return false
 	}
 	names := fieldNamesOf(record)
-	holdsRole := func(name string) bool { return roleOf(lookup(record, names[name]).Name()) != "" }
-	return options.namesMessages() || names.first(speakerNames) != "" || slices.ContainsFunc(kindNames, holdsRole)
+	for _, name := range names {
+		if role := lookup(record, name).Name(); len(role) <= len("assistant") && roleOf(role) != "" {
+			return true
+		}
+	}
+	return options.namesMessages() || names.first(speakerNames) != ""
 }
 
 func (o *Options) namesMessages() bool {
@@ -135,7 +139,7 @@ func learnMessages(sample []value, options *Options, together bool) (*messageLay
 		for _, label := range options.Fields {
 			delete(names, plainName(label))
 		}
-		l.speaker = likeliestSpeaker(sample, names)
+		l.speaker = l.likeliestSpeaker(sample, names)
 	default:
 		l.speaker, l.user, _ = strings.Cut(options.RoleField, "=")
 	}
@@ -179,89 +183,6 @@ func valuesOf(sample []value, field string) []string {
 	return values
 }
 
-// likeliestSpeaker returns the usual field that most often holds a role.
-func likeliestSpeaker(sample []value, names fieldNames) string {
-	best, most := names.first(speakerNames), 0
-	for _, name := range slices.Concat(speakerNames, kindNames) {
-		if names[name] == "" {
-			continue
-		}
-		roles := 0
-		for _, record := range sample {
-			if speakerRole(lookup(record, names[name]).Name()) != "" {
-				roles++
-			}
-		}
-		if roles > most {
-			best, most = names[name], roles
-		}
-	}
-	return best
-}
-
-// assignRoles reports whether the speaker's field tells users from assistants.
-// It may as well hold a job title or an author's name, so its values decide.
-func (l *messageLayout) assignRoles(sample []value, named, together bool) (bool, error) {
-	if l.speaker == "" {
-		return false, nil
-	}
-	speakers := valuesOf(sample, l.speaker)
-	if l.user != "" {
-		l.strangers = simulate.Assistant
-		if !slices.ContainsFunc(speakers, func(name string) bool { return strings.EqualFold(name, l.user) }) {
-			return false, lacks("speaker", l.user, speakers)
-		}
-		return true, nil
-	}
-	count, unknown := map[simulate.Role]int{}, simulate.Role("")
-	for _, record := range sample {
-		if speaker := l.speakerOf(record); speaker != "" {
-			count[speakerRole(speaker)]++
-		}
-	}
-	if i := slices.IndexFunc(speakers, func(name string) bool { return speakerRole(name) == simulate.User }); i >= 0 {
-		l.user = speakers[i]
-	}
-	users, assistants, strangers := count[simulate.User], count[simulate.Assistant], count[unknown]
-	field, grouped := plainName(l.speaker), together || l.conversation != ""
-	chat := !slices.Contains(askNames, plainName(l.text))
-	// A field such as "type" may say who wrote a text, and not who speaks in a chat.
-	kind := slices.Contains(kindNames, field) && !named
-	talk := named || chat && !kind && (grouped || field != "role" && field != "author")
-	switch {
-	case len(speakers) == 0, kind && !grouped && !strings.HasSuffix(plainName(l.text), "content"):
-		return false, nil
-	case !named && !chat && !grouped && !slices.ContainsFunc(speakers, isAssistant):
-		// Beside a prompt, "customer" and "support" are who asks.
-		return false, nil
-	case users > 0 && assistants > 0:
-		return talk || users+assistants > strangers, nil
-	case strangers == 0:
-		return named || chat && (!kind || users > 0), nil
-	case talk && assistants > 0:
-		// A bot among people's names.
-		l.strangers = simulate.User
-		return true, nil
-	case named, talk && (together || users > 0 || len(speakers) == 2 && grouped):
-		return false, &unclearSpeakers{l.speaker, speakers, flag("--role", l.speaker+"="+cmp.Or(l.user, speakers[0]))}
-	}
-	return false, nil
-}
-
-func isAssistant(name string) bool { return roleOf(name) == simulate.Assistant }
-
-// unclearSpeakers is the error of messages whose speakers have no usual names.
-type unclearSpeakers struct {
-	field    string
-	speakers []string
-	flag     string
-}
-
-func (e *unclearSpeakers) Error() string {
-	return fmt.Sprintf("%q does not say which messages are the assistant's: found %s; name the user, as in %s",
-		e.field, listed(e.speakers), e.flag)
-}
-
 // isSpoken reports whether v is a message, in a chat format's words or in others.
 func isSpoken(v value) bool {
 	if v.Kind() != jsonscan.Object || isMessage(v) {
@@ -283,6 +204,8 @@ func (l *messageLayout) addMessage(d *decoder, record value, role simulate.Role)
 	case path == "content" && text.IsSet() && roleOf(holder.First("role", "type").Name()) == role,
 		path == "content" && role == simulate.Assistant && holder.Get("role").Name() == "assistant":
 		return d.message(holder)
+	case strings.HasPrefix(l.speaker, l.text+".") && isMessage(text.Inner()):
+		return d.message(text.Inner())
 	case role == simulate.Tool:
 		return d.toolMessage(record, text)
 	case text.Kind() == jsonscan.Number, text.Kind() == jsonscan.Bool:

@@ -41,7 +41,8 @@ func (t *table) bind(options *Options) error {
 		columns, t.more = []int{instruction}, []int{input}
 	case len(columns) > 1:
 		first, second := t.header[columns[0]], t.header[columns[1]]
-		return fmt.Errorf("the prompt could be in column %q or %q; choose one, as with %s", first, second, flag("--text", first))
+		return fmt.Errorf("the prompt could be in column %q or %q; choose one, as with %s",
+			first, second, flag("--text", first))
 	}
 	t.prompt, t.id, t.time = columns[0], column(t.header, "id"), -1
 	context := column(t.header, contextName)
@@ -78,7 +79,8 @@ func (t *table) check(row piece) error {
 
 func (t *table) checkCells(row piece) error {
 	if t.width > 1 && t.overflows(row) {
-		return fmt.Errorf("the row has more cells than the header's %d; put quotes around a cell that holds %q", t.width, t.separator)
+		return fmt.Errorf("the row has more cells than the header's %d; put quotes around a cell that holds %q",
+			t.width, t.separator)
 	}
 	if t.width > 1 && isTotals(row.cells) {
 		return skipReason("a row of totals")
@@ -160,6 +162,8 @@ func (t *table) addPrompt(d *decoder, cell string) error {
 			return d.addPrompt(v)
 		}
 	}
-	d.addText(simulate.User, cell)
+	if t.separator == "" || !d.addMarkedTurns(cell) {
+		d.addText(simulate.User, cell)
+	}
 	return nil
 }

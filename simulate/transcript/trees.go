@@ -35,7 +35,8 @@ func readChatGPT(d *decoder, record value) error {
 	for _, message := range slices.Backward(branch) {
 		role := roleOf(message.Get("author").Get("role").Name())
 		blocks := chatGPTBlocks(message.Get("content"))
-		if role == "" || blocks == nil || message.Get("metadata").Get("is_visually_hidden_from_conversation").Raw() == "true" {
+		hidden := message.Get("metadata").Get("is_visually_hidden_from_conversation").Raw() == "true"
+		if role == "" || blocks == nil || hidden {
 			continue
 		}
 		if role == simulate.User {
