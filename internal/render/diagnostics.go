@@ -34,7 +34,7 @@ func validationTotals(t Terminal, v check.Report) string {
 	if parts == nil {
 		parts = []string{t.paint(green, "no problems")}
 	}
-	return fmt.Sprintf("%s in %s with %s (Flink %s)", strings.Join(parts, ", "), count(len(v.Files), "file"), count(v.Routers, "router"), v.Flink)
+	return fmt.Sprintf("%s in %s with %s (%s)", strings.Join(parts, ", "), count(len(v.Files), "file"), count(v.Routers, "router"), flinkVersions(v.Flink))
 }
 
 // Diagnostics writes findings, each with its source line underlined and the way out.

@@ -147,7 +147,7 @@ func unseenNotes(report *diff.Report) (notes []string) {
 }
 
 func diffSetting(report *diff.Report) string {
-	return fmt.Sprintf("Flink %s, JDK %d", report.Flink(), report.JDK)
+	return fmt.Sprintf("%s, JDK %d", flinkVersions(report.Flink()), report.JDK)
 }
 
 // planTitle names a plan's files, and says what became of them.

@@ -49,9 +49,9 @@ func Explanation(t Terminal, e *replay.Explanation) {
 }
 
 func outcomeSection(e *replay.Explanation) section {
-	s := section{title: e.Router, tone: good, lead: fmt.Sprintf("%s answers, by %s (Flink %s)", e.FinalModel, e.Source, e.Flink)}
+	s := section{title: e.Router, tone: good, lead: fmt.Sprintf("%s answers, by %s (%s)", e.FinalModel, e.Source, flinkVersions(e.Flink))}
 	if e.Status != simulate.StatusOK {
-		if s.lead, s.tone = fmt.Sprintf("%s (Flink %s)", e.Status, e.Flink), bad; e.Status == simulate.StatusUnknown {
+		if s.lead, s.tone = fmt.Sprintf("%s (%s)", e.Status, flinkVersions(e.Flink)), bad; e.Status == simulate.StatusUnknown {
 			s.tone = warning
 		}
 		s.note("%s", strings.TrimSuffix(string(e.StatusReason)+": "+e.Remedy, ": "))

@@ -37,7 +37,7 @@ func Tests(t Terminal, report *suite.Report) {
 		t.sections([]section{coverage})
 	}
 	t.line("")
-	t.line("%d passed, %d failed (Flink %s)", report.Passed, report.Failed, profilesOf(report))
+	t.line("%d passed, %d failed (%s)", report.Passed, report.Failed, flinkVersions(profilesOf(report)))
 }
 
 func failureLines(c suite.CaseResult) (lines []string) {

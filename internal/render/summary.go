@@ -39,7 +39,7 @@ func SummaryMarkdown(w io.Writer, s *summary.Summary) error {
 func headline(s *summary.Summary) section {
 	head := section{
 		title: s.Router,
-		lead:  fmt.Sprintf("%s in %s (Flink %s, JDK %d)", count(s.Requests, "request"), count(s.Conversations, "conversation"), s.Flink, s.JDK),
+		lead:  fmt.Sprintf("%s in %s (%s, JDK %d)", count(s.Requests, "request"), count(s.Conversations, "conversation"), flinkVersions(s.Flink), s.JDK),
 	}
 	if s.Run.Shards > 1 {
 		head.lead += fmt.Sprintf(", shard %d/%d", s.Run.Shard, s.Run.Shards)
