@@ -46,6 +46,9 @@ type usage struct {
 	Output      int `json:"output_tokens"`
 	CachedInput int `json:"cached_input_tokens,omitempty"`
 	CacheWrite  int `json:"cache_write_tokens,omitempty"`
+	// The first release neither writes nor reads these two.
+	CacheWriteHour int `json:"cache_write_hour_tokens,omitempty"`
+	Reasoning      int `json:"reasoning_tokens,omitempty"`
 }
 
 type reply struct {
@@ -84,7 +87,7 @@ type Result struct {
 func (e Entry) With(result Result) Entry {
 	e.LatencyMS = float64(result.Latency.Microseconds()) / 1000
 	if u := result.Usage; u != nil {
-		e.Usage = &usage{u.Input, u.Output, u.CachedInput, u.CacheWrite}
+		e.Usage = &usage{u.Input, u.Output, u.CachedInput, u.CacheWrite, u.CacheWriteHour, u.Reasoning}
 	}
 	switch {
 	case result.Err != nil:
@@ -114,7 +117,10 @@ func (e *Entry) result() Result {
 		Latency: time.Duration(math.Round(e.LatencyMS*1000)) * time.Microsecond,
 	}}
 	if u := e.Usage; u != nil {
-		result.Usage = &simulate.Usage{Input: u.Input, Output: u.Output, CachedInput: u.CachedInput, CacheWrite: u.CacheWrite}
+		result.Usage = &simulate.Usage{
+			Input: u.Input, Output: u.Output, CachedInput: u.CachedInput, CacheWrite: u.CacheWrite,
+			CacheWriteHour: u.CacheWriteHour, Reasoning: u.Reasoning,
+		}
 	}
 	switch {
 	case e.Error != "":

@@ -37,6 +37,8 @@ type file interface {
 // Journal is an open journal. It is safe for concurrent use, also by several processes.
 type Journal struct {
 	path string
+	// realPath is the same in every process, through whichever links it came.
+	realPath string
 	// lock is nil for a journal that is only read.
 	lock *flock.Flock
 
@@ -80,12 +82,17 @@ func Open(path string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	lockPath := path
+	realPath, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		opened.Close()
+		return nil, err
+	}
+	lockPath := realPath
 	if runtime.GOOS == "windows" {
 		// There a lock would also keep out our own reads and writes.
 		lockPath += ".lock"
 	}
-	return load(&Journal{path: path, file: opened, lock: flock.New(lockPath)})
+	return load(&Journal{path: path, realPath: realPath, file: opened, lock: flock.New(lockPath)})
 }
 
 func load(j *Journal) (*Journal, error) {

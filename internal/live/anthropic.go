@@ -95,10 +95,16 @@ func parseAnthropic(body []byte) journal.Result {
 		}
 		StopReason string `json:"stop_reason"`
 		Usage      struct {
-			Input   *int `json:"input_tokens"`
-			Output  *int `json:"output_tokens"`
-			Cached  int  `json:"cache_read_input_tokens"`
-			Written int  `json:"cache_creation_input_tokens"`
+			Input    *int `json:"input_tokens"`
+			Output   *int `json:"output_tokens"`
+			Cached   int  `json:"cache_read_input_tokens"`
+			Written  int  `json:"cache_creation_input_tokens"`
+			Creation struct {
+				Hour int `json:"ephemeral_1h_input_tokens"`
+			} `json:"cache_creation"`
+			Details struct {
+				Thinking int `json:"thinking_tokens"`
+			} `json:"output_tokens_details"`
 		}
 	}
 	if err := decode(body, &reply); err != nil {
@@ -125,10 +131,9 @@ func parseAnthropic(body []byte) journal.Result {
 	case "end_turn", "stop_sequence", "tool_use":
 		finish = "stop"
 	}
-	usage := usageOf(reply.Usage.Input, reply.Usage.Output, reply.Usage.Cached, reply.Usage.Written)
-	if usage != nil {
-		// Anthropic counts cached tokens on top of the input.
-		usage.Input += usage.CachedInput + usage.CacheWrite
-	}
+	usage := withCacheOnTop(reply.Usage.Input, reply.Usage.Output, simulate.Usage{
+		CachedInput: reply.Usage.Cached, CacheWrite: reply.Usage.Written,
+		CacheWriteHour: reply.Usage.Creation.Hour, Reasoning: reply.Usage.Details.Thinking,
+	})
 	return blocks.result(finish, usage)
 }

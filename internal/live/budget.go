@@ -51,11 +51,26 @@ type bound struct {
 	imposed bool
 }
 
-func (b bound) cost() float64 {
-	usage := simulate.Usage{Input: b.input + b.seen.extraInput, Output: max(b.limit*b.replies, b.seen.output)}
-	plain := b.rate.Cost(usage)
-	usage.CacheWrite = usage.Input
-	return max(plain, b.rate.Cost(usage))
+func (b bound) usage() simulate.Usage {
+	return simulate.Usage{
+		Input: b.input + b.seen.extraInput, Output: max(b.limit*b.replies, b.seen.output),
+	}
+}
+
+func (b bound) cost() float64 { return dearest(b.rate, b.usage()) }
+
+// dearest prices so many tokens as the kinds that cost most.
+func dearest(rate *price.Rate, plain simulate.Usage) float64 {
+	var most float64
+	for _, usage := range []simulate.Usage{
+		{}, {CacheWrite: plain.Input}, {CacheWrite: plain.Input, CacheWriteHour: plain.Input},
+	} {
+		usage.Input, usage.Output = plain.Input, plain.Output
+		most = max(most, rate.Cost(usage))
+		usage.Reasoning = plain.Output
+		most = max(most, rate.Cost(usage))
+	}
+	return most
 }
 
 // hold is a request's claim on the budget.
@@ -117,15 +132,34 @@ func (b *budget) try(want bound) (held hold, wait <-chan struct{}, err error) {
 	return held, nil, nil
 }
 
-// settle ends a hold. A request of unknown usage is taken to have cost its worst.
-func (b *budget) settle(held hold, usage *simulate.Usage) {
+// settle ends the hold of a request that is known to have used so much. No usage is no bill.
+func (b *budget) settle(held hold, usage simulate.Usage) {
+	var dollars float64
+	if held.rate != nil && usage != (simulate.Usage{}) {
+		dollars = held.rate.Cost(usage)
+	}
+	b.release(held, dollars, usage)
+}
+
+// settleAtWorst ends the hold of a request whose usage is unknown or not to be
+// believed. A reply of more tokens than its limit allowed raises that worst.
+func (b *budget) settleAtWorst(held hold, reported *simulate.Usage, received int) {
+	shown := *cmp.Or(reported, &simulate.Usage{})
+	shown.Input = max(shown.Input, held.input)
+	shown.Output = max(shown.Output, received)
+	var dollars float64
+	if held.rate != nil {
+		worst := held.usage()
+		worst.Input, worst.Output = max(worst.Input, shown.Input), max(worst.Output, shown.Output)
+		dollars = dearest(held.rate, worst)
+	}
+	b.release(held, dollars, shown)
+}
+
+func (b *budget) release(held hold, dollars float64, usage simulate.Usage) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if usage != nil && held.rate != nil {
-		b.spent += held.rate.Cost(*usage)
-	} else {
-		b.spent += held.dollars
-	}
+	b.spent += dollars
 	b.learn(held.bound, usage)
 	b.held -= held.dollars
 	if b.pending--; b.pending == 0 {
@@ -137,17 +171,15 @@ func (b *budget) settle(held hold, usage *simulate.Usage) {
 	}
 }
 
-func (b *budget) learn(sent bound, usage *simulate.Usage) {
-	seen := cmp.Or(b.bills[sent.model], &bills{})
-	switch {
-	case usage == nil:
-	case *usage == simulate.Usage{} && b.bills[sent.model] == nil:
+func (b *budget) learn(sent bound, usage simulate.Usage) {
+	if usage == (simulate.Usage{}) && b.bills[sent.model] == nil {
 		// The request was turned away, so the next one brings the first bill.
 		delete(b.bills, sent.model)
 		return
-	default:
-		seen.extraInput, seen.output = max(seen.extraInput, usage.Input-sent.input), max(seen.output, usage.Output)
 	}
+	seen := cmp.Or(b.bills[sent.model], &bills{})
+	seen.extraInput = max(seen.extraInput, usage.Input-sent.input)
+	seen.output = max(seen.output, usage.Output)
 	b.bills[sent.model] = seen
 }
 

@@ -24,7 +24,7 @@ func (t *target) decisionRequest(question *simulate.Question) *request {
 		}
 		var result journal.Result
 		if usage := reply.Usage; usage != nil {
-			result.Usage = usageOf(usage.Input, usage.Output, usage.Details.Cached, usage.Details.Written)
+			result.Usage = usageOf(usage.Input, usage.Output, breakdown(usage.In, usage.Out))
 		}
 		answer, err := read(&reply, question.Name)
 		if err == nil {
@@ -44,9 +44,10 @@ type decisionReply struct {
 	Model   *string
 	Answers json.RawMessage
 	Usage   *struct {
-		Input   *int         `json:"input_tokens"`
-		Output  *int         `json:"output_tokens"`
-		Details cacheDetails `json:"input_tokens_details"`
+		Input  *int          `json:"input_tokens"`
+		Output *int          `json:"output_tokens"`
+		In     inputDetails  `json:"input_tokens_details"`
+		Out    outputDetails `json:"output_tokens_details"`
 	}
 }
 

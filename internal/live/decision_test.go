@@ -53,7 +53,7 @@ func TestDecisionProtocols(t *testing.T) {
 	choice := simulate.Answer{Type: simulate.Choice, Choice: "pro", Confidence: new(0.6), Probabilities: map[string]float64{"pro": 0.8, "mid": 0.2}}
 	likely := simulate.Answer{Type: simulate.Predicate, Probability: 0.9}
 	choice.Usage = &simulate.Usage{Input: 31, Output: 2}
-	free := simulate.Provenance{Usage: &simulate.Usage{}}
+	var uncounted simulate.Provenance
 	const noTokens = `"usage":{"input_tokens":0,"output_tokens":0}}`
 	for _, test := range []struct {
 		protocol, reply, body string
@@ -67,12 +67,12 @@ func TestDecisionProtocols(t *testing.T) {
 		{
 			openAI, `{"model":"x","answers":[{"type":"predicate","name":"quality","probability":0.9}],` + noTokens,
 			`{"model":"x","input":"USER: hi","questions":[{"name":"quality","type":"predicate","instructions":"Good?"}]}`,
-			isItGood, simulate.Answer{Provenance: free, Type: simulate.Predicate, Probability: 0.9},
+			isItGood, simulate.Answer{Provenance: uncounted, Type: simulate.Predicate, Probability: 0.9},
 		},
 		{
 			openAI, `{"model":"x","answers":[{"type":"refusal","name":"quality"}],` + noTokens,
 			`{"model":"x","input":"USER: hi","questions":[{"name":"quality","type":"predicate","instructions":"Good?"}]}`,
-			isItGood, simulate.Answer{Provenance: free, Type: simulate.Refusal},
+			isItGood, simulate.Answer{Provenance: uncounted, Type: simulate.Refusal},
 		},
 		{
 			typeSafe, typeSafeChoice,

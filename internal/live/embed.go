@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"routerctl/internal/journal"
+	"routerctl/internal/price"
 	"routerctl/plan"
 	"routerctl/simulate"
 )
@@ -132,11 +133,13 @@ func (e *Embedder) embedBatch(ctx context.Context, texts []string) ([][]float32,
 			return nil, err
 		}
 	}
-	release, err := s.claim(ctx, keys...)
-	if err != nil {
-		return nil, err
+	if s.isLive(t.name) && s.tally == nil && !s.holdsAll(keys) {
+		release, err := s.claim(ctx, keys...)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
 	}
-	defer release()
 	vectors := make([][]float32, len(texts))
 	var missing []int
 	var input []string
@@ -158,10 +161,15 @@ func (e *Embedder) embedBatch(ctx context.Context, texts []string) ([][]float32,
 		return vectors, nil
 	}
 	var made [][]float32
-	result := s.send(ctx, &request{target: t, body: t.withInput(input), parse: func(body []byte) (result journal.Result) {
+	sent := &request{target: t, body: t.withInput(input)}
+	for _, text := range input {
+		sent.tokens += price.TextTokens(text)
+	}
+	sent.parse = func(body []byte) (result journal.Result) {
 		made, result.Usage, result.Err = parseEmbeddings(body, len(input))
 		return result
-	}})
+	}
+	result := s.send(ctx, sent)
 	if result.Origin == simulate.Live {
 		e.account(len(texts)-len(missing), len(missing), result.Usage)
 	}
@@ -175,6 +183,13 @@ func (e *Embedder) embedBatch(ctx context.Context, texts []string) ([][]float32,
 	}
 	s.store(entries...)
 	return vectors, nil
+}
+
+func (s *Session) holdsAll(keys []journal.Key) bool {
+	return !slices.ContainsFunc(keys, func(key journal.Key) bool {
+		_, found := s.find(key, 1)
+		return !found
+	})
 }
 
 func (t *target) withInput(input any) object {
@@ -199,9 +214,9 @@ func parseEmbeddings(body []byte, want int) ([][]float32, *simulate.Usage, error
 	if err := decode(body, &reply); err != nil {
 		return nil, nil, err
 	}
-	vectors, usage := reply.Embeddings, usageOf(reply.Input, new(0), 0, 0)
+	vectors, usage := reply.Embeddings, usageOf(reply.Input, new(0), simulate.Usage{})
 	if reply.Data != nil {
-		vectors, usage = make([][]float32, len(reply.Data)), usageOf(reply.Usage.Input, new(0), 0, 0)
+		vectors, usage = make([][]float32, len(reply.Data)), usageOf(reply.Usage.Input, new(0), simulate.Usage{})
 		for _, item := range reply.Data {
 			if item.Index >= 0 && item.Index < len(vectors) {
 				vectors[item.Index] = item.Embedding

@@ -151,14 +151,20 @@ func (e *Embedder) rehearseBatch(texts []string, keys []journal.Key, vectors [][
 	return vectors, nil
 }
 
-func (t *target) estimate(call *simulate.Call) simulate.Usage {
-	usage := simulate.Usage{Input: price.InputTokens(call.Messages), Output: verdictTokens}
+// promptTokens estimates a call's input, without its tools.
+func promptTokens(call *simulate.Call) int {
+	tokens := price.InputTokens(call.Messages)
 	if question := call.Question; question != nil {
-		usage.Input += price.TextTokens(question.Instructions) + price.TextTokens(question.Input)
+		tokens += price.TextTokens(question.Instructions) + price.TextTokens(question.Input)
 		for _, option := range question.Options {
-			usage.Input += price.TextTokens(option.Value) + price.TextTokens(option.Description)
+			tokens += price.TextTokens(option.Value) + price.TextTokens(option.Description)
 		}
 	}
+	return tokens
+}
+
+func (t *target) estimate(call *simulate.Call) simulate.Usage {
+	usage := simulate.Usage{Input: promptTokens(call), Output: verdictTokens}
 	for _, tool := range t.tools {
 		usage.Input += price.TextTokens(tool.name + tool.description + string(tool.schema))
 	}

@@ -192,6 +192,7 @@ func prepare(model resolved, call *simulate.Call) (*request, journal.Key, error)
 	} else if sent, err = t.chatRequest(call.Messages); err != nil {
 		return nil, journal.Key{}, err
 	}
+	sent.tokens = promptTokens(call)
 	key, err := t.keyOf(call.DurableID, sent.body)
 	return sent, key, err
 }

@@ -65,5 +65,5 @@ func parseOllama(body []byte) journal.Result {
 	} else if reply.Output == nil {
 		reply.Output = new(0)
 	}
-	return blocks.result(reply.DoneReason, usageOf(reply.Input, reply.Output, 0, 0))
+	return blocks.result(reply.DoneReason, usageOf(reply.Input, reply.Output, simulate.Usage{}))
 }

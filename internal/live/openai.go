@@ -96,9 +96,10 @@ func parseOpenAI(body []byte) journal.Result {
 			FinishReason string `json:"finish_reason"`
 		}
 		Usage struct {
-			Input   *int         `json:"prompt_tokens"`
-			Output  *int         `json:"completion_tokens"`
-			Details cacheDetails `json:"prompt_tokens_details"`
+			Input  *int          `json:"prompt_tokens"`
+			Output *int          `json:"completion_tokens"`
+			In     inputDetails  `json:"prompt_tokens_details"`
+			Out    outputDetails `json:"completion_tokens_details"`
 		}
 	}
 	if err := decode(body, &reply); err != nil {
@@ -112,5 +113,6 @@ func parseOpenAI(body []byte) journal.Result {
 	blocks.add(simulate.ReasoningBlock, cmp.Or(message.ReasoningContent, message.Reasoning))
 	blocks.add(simulate.TextBlock, message.Content)
 	blocks.addFunctionCalls(message.ToolCalls)
-	return blocks.result(reply.Choices[0].FinishReason, usageOf(usage.Input, usage.Output, usage.Details.Cached, usage.Details.Written))
+	counted := usageOf(usage.Input, usage.Output, breakdown(usage.In, usage.Out))
+	return blocks.result(reply.Choices[0].FinishReason, counted)
 }

@@ -32,20 +32,6 @@ func decode(body []byte, into any) error {
 	return nil
 }
 
-// usageOf returns nil unless both counts are known.
-func usageOf(input, output *int, cached, written int) *simulate.Usage {
-	if input == nil || output == nil || min(*input, *output, cached, written) < 0 {
-		return nil
-	}
-	return &simulate.Usage{Input: *input, Output: *output, CachedInput: cached, CacheWrite: written}
-}
-
-// cacheDetails is OpenAI's breakdown of the input tokens.
-type cacheDetails struct {
-	Cached  int `json:"cached_tokens"`
-	Written int `json:"cache_write_tokens"`
-}
-
 // replyBuilder collects the blocks of a reply.
 type replyBuilder struct {
 	blocks []simulate.Block

@@ -65,7 +65,7 @@ func TestUnusualReplies(t *testing.T) {
 		{
 			"reasoning apart, and a cache", parseOpenAI,
 			`{"choices":[{"message":{"content":"a","reasoning_content":"hm"}}],"usage":{"prompt_tokens":9,"completion_tokens":0,"prompt_tokens_details":{"cached_tokens":4}}}`,
-			" [reasoning:hm text:a] &{9 0 4 0}",
+			" [reasoning:hm text:a] &{9 0 4 0 0 0}",
 		},
 		{"negative usage", parseOpenAI, `{"choices":[{"message":{}}],"usage":{"prompt_tokens":-9,"completion_tokens":1}}`, " [] <nil>"},
 		{
@@ -82,13 +82,13 @@ func TestUnusualReplies(t *testing.T) {
 			"Anthropic thinking, and a cache", parseAnthropic,
 			`{"content":[{"type":"thinking","thinking":"hm"},{"type":"redacted_thinking"}],"stop_reason":"max_tokens",
 			"usage":{"input_tokens":1,"output_tokens":2,"cache_read_input_tokens":10,"cache_creation_input_tokens":100}}`,
-			"length [reasoning:hm] &{111 2 10 100}",
+			"length [reasoning:hm] &{111 2 10 100 0 0}",
 		},
-		{"Ollama thinking", parseOllama, `{"message":{"content":"","thinking":"hm"},"done_reason":"length","eval_count":8}`, "length [reasoning:hm] &{0 8 0 0}"},
+		{"Ollama thinking", parseOllama, `{"message":{"content":"","thinking":"hm"},"done_reason":"length","eval_count":8}`, "length [reasoning:hm] &{0 8 0 0 0 0}"},
 		{"Ollama loading", parseOllama, `{"message":{"content":""},"done_reason":"load"}`, "load [] <nil>"},
 		{
 			"Ollama tool call", parseOllama, `{"message":{"tool_calls":[{"function":{"name":"add","arguments":{"a":1}}}]},"done_reason":"stop","prompt_eval_count":5}`,
-			"tool_calls [tool_call:] &{5 0 0 0}",
+			"tool_calls [tool_call:] &{5 0 0 0 0 0}",
 		},
 	} {
 		result := test.parse([]byte(test.body))

@@ -61,9 +61,10 @@ func parseResponses(body []byte) journal.Result {
 			Content, Summary []part
 		}
 		Usage struct {
-			Input   *int         `json:"input_tokens"`
-			Output  *int         `json:"output_tokens"`
-			Details cacheDetails `json:"input_tokens_details"`
+			Input  *int          `json:"input_tokens"`
+			Output *int          `json:"output_tokens"`
+			In     inputDetails  `json:"input_tokens_details"`
+			Out    outputDetails `json:"output_tokens_details"`
 		}
 	}
 	if err := decode(body, &reply); err != nil {
@@ -98,5 +99,5 @@ func parseResponses(body []byte) journal.Result {
 		}
 	}
 	usage := reply.Usage
-	return blocks.result(finish, usageOf(usage.Input, usage.Output, usage.Details.Cached, usage.Details.Written))
+	return blocks.result(finish, usageOf(usage.Input, usage.Output, breakdown(usage.In, usage.Out)))
 }

@@ -6,6 +6,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -45,9 +46,12 @@ type Options struct {
 	MaxCost  *float64
 	// Getenv defaults to os.Getenv.
 	Getenv func(name string) string
+	// Notice, if set, tells the user of something that is no error.
+	Notice func(text string)
 
-	dial  func(ctx context.Context, network, address string) (net.Conn, error)
-	sleep func(ctx context.Context, wait time.Duration) error
+	windUpTime time.Duration
+	dial       func(ctx context.Context, network, address string) (net.Conn, error)
+	sleep      func(ctx context.Context, wait time.Duration) error
 }
 
 // Session holds what the live calls of one command share. It is safe for concurrent use.
@@ -59,6 +63,8 @@ type Session struct {
 	budget  budget
 	// tally is set in a rehearsal, and takes the place of real calls.
 	tally *tally
+	// Each of these notices is given once.
+	windingUp, cannotClaim sync.Once
 
 	mu sync.Mutex
 	// inFlight holds a channel for each call being made, closed when it ends.
@@ -73,6 +79,10 @@ func New(options Options) *Session {
 	if options.Getenv == nil {
 		options.Getenv = os.Getenv
 	}
+	if options.Notice == nil {
+		options.Notice = func(string) {}
+	}
+	options.windUpTime = cmp.Or(options.windUpTime, windUpTime)
 	if options.dial == nil {
 		options.dial = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
 	}
@@ -90,8 +100,10 @@ func New(options Options) *Session {
 	return s
 }
 
-// Close drops idle connections, and reports a journal that failed during the run.
+// Close waits for the calls in flight, drops idle connections, and reports a
+// journal that failed during the run.
 func (s *Session) Close() error {
+	s.awaitCalls()
 	s.client.CloseIdleConnections()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -183,48 +195,17 @@ func (s *Session) store(entries ...journal.Entry) {
 	}
 }
 
-// claim waits until none of these calls is in flight, and marks them so until
-// release is called. The one who waited then finds them in the journal.
-func (s *Session) claim(ctx context.Context, keys ...journal.Key) (release func(), err error) {
-	if s.options.Journal == nil {
-		return func() {}, nil
-	}
-	for {
-		s.mu.Lock()
-		i := slices.IndexFunc(keys, func(key journal.Key) bool { return s.inFlight[key] != nil })
-		if i < 0 {
-			break
-		}
-		other := s.inFlight[keys[i]]
-		s.mu.Unlock()
-		select {
-		case <-other:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-	defer s.mu.Unlock()
-	done := make(chan struct{})
-	for _, key := range keys {
-		s.inFlight[key] = done
-	}
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		for _, key := range keys {
-			delete(s.inFlight, key)
-		}
-		close(done)
-	}, nil
-}
-
 // call returns the stored result of an attempt, or else makes it and stores it.
 func (s *Session) call(ctx context.Context, request *request, key journal.Key, attempt int) journal.Result {
+	if stored, found := s.find(key, attempt); found {
+		return stored
+	}
 	release, err := s.claim(ctx, key)
 	if err != nil {
 		return journal.Result{Err: err}
 	}
 	defer release()
+	// Whoever held the claim before may have paid for the call.
 	if stored, found := s.find(key, attempt); found {
 		return stored
 	}

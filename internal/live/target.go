@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -53,6 +54,8 @@ type target struct {
 	fault atomic.Pointer[simulate.Unknown]
 	// answered: the server has been reached.
 	answered atomic.Bool
+	// undercounts gives the notice that the server's token counts are not believed.
+	undercounts sync.Once
 }
 
 // errUndeclared marks a model that a plan ought to declare and does not.

@@ -38,6 +38,8 @@ type request struct {
 	// body lacks only the cap on the reply's tokens.
 	body  object
 	media bool
+	// tokens estimates the input, to hold the server's count against.
+	tokens int
 	// parse reads a reply with status 2xx. It sets Usage even when it sets Err.
 	parse func(body []byte) journal.Result
 }
@@ -114,21 +116,29 @@ func (s *Session) try(ctx context.Context, request *request) journal.Result {
 	if held.imposed {
 		body, _ = encode(t.withLimit(request.body, held.limit))
 	}
-	if s.limiter != nil {
-		if err := s.options.sleep(ctx, s.limiter.Reserve().Delay()); err != nil {
-			s.budget.settle(held, &simulate.Usage{})
-			return journal.Result{Err: err}
-		}
+	if err := s.awaitTurn(ctx); err != nil {
+		s.budget.settle(held, simulate.Usage{})
+		return journal.Result{Err: err}
 	}
 	started := time.Now()
 	result := s.post(ctx, request, body)
 	result.Origin, result.Latency = simulate.Live, time.Since(started)
 
 	failed, _ := errors.AsType[*failure](result.Err)
-	if failed != nil && failed.free {
-		s.budget.settle(held, &simulate.Usage{})
-	} else {
-		s.budget.settle(held, result.Usage)
+	received := replyTokens(result)
+	switch {
+	case failed != nil && failed.free:
+		s.budget.settle(held, simulate.Usage{})
+	case credible(result.Usage, request.tokens, received):
+		s.budget.settle(held, *result.Usage)
+	default:
+		s.budget.settleAtWorst(held, result.Usage, received)
+		if result.Err == nil && held.dollars > 0 {
+			t.undercounts.Do(func() {
+				s.options.Notice(fmt.Sprintf("%s reports no tokens for %q, or too few to be true, "+
+					"so --max-cost counts such calls at their worst", t.url.Host, t.name))
+			})
+		}
 	}
 	if held.imposed && (failed != nil && failed.lasting || reachedLimit(result, held.limit)) {
 		result.Reply, result.Err = nil, &simulate.Unknown{
@@ -139,16 +149,24 @@ func (s *Session) try(ctx context.Context, request *request) journal.Result {
 	return result
 }
 
+// awaitTurn keeps to --rate, and lets no request start after an interrupt.
+func (s *Session) awaitTurn(ctx context.Context) error {
+	if s.limiter == nil {
+		return ctx.Err()
+	}
+	return s.options.sleep(ctx, s.limiter.Reserve().Delay())
+}
+
 func reachedLimit(result journal.Result, limit int) bool {
 	return result.Reply != nil && (result.Reply.FinishReason == "length" || result.Usage != nil && result.Usage.Output == limit)
 }
 
 func (s *Session) post(parent context.Context, request *request, body []byte) journal.Result {
 	t := request.target
-	ctx := parent
+	ctx, cancel := s.outliving(parent)
+	defer cancel()
 	if t.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(parent, t.timeout)
+		ctx, cancel = context.WithTimeout(ctx, t.timeout)
 		defer cancel()
 	}
 	status, header, reply, err := s.exchange(ctx, t, body)

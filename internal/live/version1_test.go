@@ -51,14 +51,14 @@ func TestAVersion1JournalIsStillRead(t *testing.T) {
 	}
 	defer stored.Close()
 	want := []string{
-		"607µs &{10 5 0 0} stop text:Hi. <nil>",
+		"607µs &{10 5 0 0 0 0} stop text:Hi. <nil>",
 		"195µs <nil> tool_calls tool_call:c1 add{\"a\":1} <nil>",
-		"356µs &{111 50 10 100} length reasoning:hm <nil>",
-		"283µs &{12 8 0 0} stop text:Hi. <nil>",
-		"108µs &{12 0 0 0} stop <nil>",
+		"356µs &{111 50 10 100 0 0} length reasoning:hm <nil>",
+		"283µs &{12 8 0 0 0 0} stop text:Hi. <nil>",
+		"108µs &{12 0 0 0 0 0} stop <nil>",
 		"6.532ms <nil>  HTTP 400: too long",
-		"1.302ms &{31 2 0 0} promap[mid:0.2 pro:0.8] <nil>",
-		"1.738ms &{31 2 0 0} promap[mid:0.2 pro:0.8] <nil>",
+		"1.302ms &{31 2 0 0 0 0} promap[mid:0.2 pro:0.8] <nil>",
+		"1.738ms &{31 2 0 0 0 0} promap[mid:0.2 pro:0.8] <nil>",
 		"0s <nil> [[0.5 -0.1]] <nil>",
 	}
 	if got := version1Run(t, nil, Options{Journal: stored}); !reflect.DeepEqual(got, want) {

@@ -61,6 +61,7 @@ func (s *Session) openLive() error {
 		Rate:      given.Rate,
 		MaxCalls:  given.MaxCalls,
 		MaxCost:   given.MaxCost,
+		Notice:    func(text string) { s.listener.Notice(text) },
 	}
 	for _, host := range given.Hosts {
 		grant, err := live.ParseGrant(host)
