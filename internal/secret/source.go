@@ -175,15 +175,13 @@ func isKeyUnder(name, word string) bool {
 func (s *sourceScanner) nextWord(text string) (word, rest string) {
 	rest = strings.TrimLeftFunc(text, isSeparator)
 	s.out.WriteString(text[:len(text)-len(rest)])
-	end := strings.IndexFunc(rest, isSeparator)
-	if end < 0 {
-		end = len(rest)
+	for i, c := range rest {
+		// JSON needs no blank after a name.
+		if isSeparator(c) || strings.HasSuffix(rest[:i], `":`) {
+			return rest[:i], rest[i:]
+		}
 	}
-	// JSON needs no blank after a name.
-	if name := strings.Index(rest[:end], `":`); name >= 0 {
-		end = name + len(`":`)
-	}
-	return rest[:end], rest[end:]
+	return rest, ""
 }
 
 // startsLongValue reports whether a value does not start on its name's line.
@@ -201,9 +199,12 @@ func startsLongValue(value string) bool {
 }
 
 func (s *sourceScanner) openAt(indent int, value string) {
+	// Only the value's start is read, since one line may hold many names.
+	const enough = 500
+	start := value[:min(len(value), enough)]
 	// In a flow map, deeper lines hold the next entries.
-	inFlow := strings.ContainsAny(value, ",}")
-	scalar := !startsLongValue(value) || strings.ContainsAny(value, "|>")
+	inFlow := strings.ContainsAny(start, ",}")
+	scalar := !startsLongValue(value) || strings.ContainsAny(start, "|>")
 	s.open = openValue{active: !inFlow, indent: indent, scalar: scalar}
 }
 
