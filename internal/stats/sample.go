@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"hash/crc32"
 	"maps"
 	"math"
@@ -13,16 +14,18 @@ const maxClusters = 1 << 14
 
 // sample holds the sums of values, by conversation.
 type sample struct {
-	clusters     map[uint32]cluster
-	count        int
-	sum, squares float64
+	clusters map[uint32]cluster
+	count    int
+	// total adds up the weights, by which sum and squares are weighted too.
+	total, sum, squares float64
 }
 
 type cluster struct {
-	size, sum float64
+	// size adds up the weights, and alone their squares.
+	size, alone, sum float64
 }
 
-func (s *sample) add(conversation string, value float64) {
+func (s *sample) add(conversation string, value, weight float64) {
 	key := uint32(s.count) % maxClusters
 	if conversation != "" {
 		// A CRC is linear, so it is multiplied to spread names that differ in a digit.
@@ -32,13 +35,18 @@ func (s *sample) add(conversation string, value float64) {
 		s.clusters = map[uint32]cluster{}
 	}
 	sums := s.clusters[key]
-	s.clusters[key] = cluster{size: sums.size + 1, sum: sums.sum + value}
+	s.clusters[key] = cluster{
+		size:  sums.size + weight,
+		alone: sums.alone + weight*weight,
+		sum:   sums.sum + weight*value,
+	}
 	s.count++
-	s.sum += value
-	s.squares += value * value
+	s.total += weight
+	s.sum += weight * value
+	s.squares += weight * value * value
 }
 
-func (s *sample) mean() float64 { return s.sum / float64(max(s.count, 1)) }
+func (s *sample) mean() float64 { return s.sum / cmp.Or(s.total, 1) }
 
 // interval is Student's, on a jackknife variance over clusters, with two
 // corrections for rare outcomes. It leans towards the long tail, by the first
@@ -70,7 +78,7 @@ func (s *sample) interval(scale span) Interval {
 
 // jackknife returns the variance of the mean, and its third moment over its second.
 func (s *sample) jackknife(clusters []cluster) (variance, skew float64) {
-	total, mean := float64(s.count), s.mean()
+	total, mean := s.total, s.mean()
 	var second, third float64
 	for _, c := range clusters {
 		residual := c.sum - c.size*mean
@@ -88,17 +96,18 @@ func (s *sample) jackknife(clusters []cluster) (variance, skew float64) {
 
 // correlation estimates how alike the requests of a conversation are, from 0 to 1.
 func (s *sample) correlation(clusters []cluster, variance float64) float64 {
-	total, mean := float64(s.count), s.mean()
-	var pairs float64
+	total, mean := s.total, s.mean()
+	var pairs, alone float64
 	for _, c := range clusters {
-		pairs += c.size * (c.size - 1)
+		pairs += c.size*c.size - c.alone
+		alone += c.alone
 	}
 	spread := s.squares/total - mean*mean
 	// Equal values say nothing of it, so the worst is assumed.
-	if pairs == 0 || spread <= 1e-12*mean*mean {
+	if pairs <= 0 || spread <= 1e-12*mean*mean {
 		return 1
 	}
-	excess := variance*total*total/spread - total
+	excess := variance*total*total/spread - alone
 	// Nor can a handful of conversations show that it is low.
 	const handful = 6
 	least := math.Pow(handful/float64(len(clusters)), 2)
@@ -110,12 +119,11 @@ func (s *sample) correlation(clusters []cluster, variance float64) float64 {
 func (s *sample) effectiveSize(clusters []cluster, correlation float64) (draws, freedom float64) {
 	var sum, squares float64
 	for _, c := range clusters {
-		variance := c.size * (1 + (c.size-1)*correlation)
+		variance := c.alone + (c.size*c.size-c.alone)*correlation
 		sum += variance
 		squares += variance * variance
 	}
-	total := float64(s.count)
-	return total * total / sum, max(sum*sum/squares-1, 1)
+	return s.total * s.total / sum, max(sum*sum/squares-1, 1)
 }
 
 // student returns the 97.5% quantile of Student's t, for freedom of at least 1.

@@ -37,8 +37,11 @@ type Mean struct {
 }
 
 // Add counts one request. An empty conversation makes it one of its own.
-func (m *Mean) Add(conversation string, value float64) {
-	m.sample.add(conversation, value)
+func (m *Mean) Add(conversation string, value float64) { m.AddWeighted(conversation, value, 1) }
+
+// AddWeighted counts a sampled request that stands for so many, more than 0.
+func (m *Mean) AddWeighted(conversation string, value, weight float64) {
+	m.sample.add(conversation, value, weight)
 	m.seen.include(value)
 }
 
@@ -70,7 +73,7 @@ type Paired struct {
 // Add counts one request, also when its two scores are equal.
 // An empty conversation makes it one of its own.
 func (p *Paired) Add(conversation string, before, after float64) {
-	p.sample.add(conversation, after-before)
+	p.sample.add(conversation, after-before, 1)
 	p.seen.include(before)
 	p.seen.include(after)
 }
