@@ -14,7 +14,7 @@ import (
 
 // readScripts lays --reply and --fail over the fakes in routerctl.yaml.
 func (s *Session) readScripts(jobs []*plan.Job) error {
-	models := calledModels(jobs)
+	models := s.calledModels(jobs)
 	s.scripts = overlay(s.conf.Fakes)
 	// A real model takes the place of its configured fake. Only a flag scripts it.
 	maps.DeleteFunc(s.scripts, func(model string, _ fake.Script) bool { return s.live.IsReal(model) })
@@ -64,8 +64,11 @@ func (s *Session) scriptFailure(failure string, models []string) error {
 	return nil
 }
 
-// calledModels lists the chat and decision models that the jobs' routers can call.
-func calledModels(jobs []*plan.Job) (models []string) {
+// calledModels lists the chat and decision models that the jobs' routers can call, and the grader.
+func (s *Session) calledModels(jobs []*plan.Job) (models []string) {
+	if s.options.Grader != "" {
+		models = append(models, s.options.Grader)
+	}
 	for _, job := range jobs {
 		for _, router := range job.Routers() {
 			models = append(models, replay.Models(router)...)

@@ -102,7 +102,7 @@ func (s *Session) checkLiveNames(jobs []*plan.Job) error {
 	if len(jobs) == 0 {
 		return nil
 	}
-	known := slices.AppendSeq(calledModels(jobs), maps.Keys(s.conf.Endpoints))
+	known := slices.AppendSeq(s.calledModels(jobs), maps.Keys(s.conf.Endpoints))
 	for _, job := range jobs {
 		known = append(known, embeddingModels(job)...)
 	}

@@ -26,6 +26,8 @@ import (
 type Options struct {
 	// Router names the router, where a job has several.
 	Router string
+	// Grader names a model that is called although no router does so.
+	Grader string
 	// Replies, Failures and Set are as typed: MODEL=TEXT, MODEL[=SHARE] and OPTION=VALUE.
 	Replies, Failures, Set []string
 	// Prices names a price file, in place of routerctl.yaml's.
