@@ -48,7 +48,7 @@ which the current branch left REV.`,
 		},
 	}
 	flags := command.Flags()
-	choiceFlag(command, flags, &f.format, "format", "the output format", "text", "json", "markdown")
+	choiceFlag(command, flags, &f.format, "format", "the output format", "text", "json", "markdown", "html")
 	flags.StringVar(&f.base, "base", "", "compare every changed plan, or those under the PATHs, with this git revision `REV`")
 	flags.StringArrayVar(&f.transcripts, "transcripts", nil, "route the requests in this file or folder `PATH` through both sides (repeatable)")
 	flags.BoolVar(&f.exitCode, "exit-code", false, "exit 1 on any change in meaning")
@@ -173,6 +173,8 @@ func (f *diffFlags) write(a *app, report *diff.Report) error {
 			return render.DiffJSON(out, report)
 		case "markdown":
 			return render.DiffMarkdown(out, report)
+		case "html":
+			return render.DiffHTML(out, report)
 		}
 		render.DiffText(out, report)
 		return nil

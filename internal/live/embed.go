@@ -31,7 +31,7 @@ type Embedder struct {
 	rehearsedSize atomic.Int64
 }
 
-// Embedded is what a session did with one embedding model. A job would make no such calls, so no summary has them.
+// Embedded is what a session did with one embedding model. It includes the examples, which no request pays for.
 type Embedded struct {
 	Model string
 	// Sent and Stored count texts: those that went in the Calls, and those that the journal held.
@@ -84,7 +84,7 @@ func (s *Session) Embedder(agent *plan.Agent, name string) (*Embedder, error) {
 // *simulate.Unknown if a text is neither stored nor may be sent.
 func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	if slices.Contains(texts, "") {
-		return nil, errors.New("an empty text has no embedding")
+		return nil, errEmptyText
 	}
 	var batches [][]string
 	size, places := 0, make(map[string][2]int, len(texts))
@@ -106,7 +106,7 @@ func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, erro
 	for i, batch := range batches {
 		group.Go(func() (err error) {
 			if err = healthy.Err(); err == nil {
-				results[i], err = e.embedBatch(ctx, batch)
+				results[i], err = e.embedBatch(ctx, batch, new(simulate.Provenance))
 			}
 			return err
 		})
@@ -124,7 +124,25 @@ func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, erro
 	return vectors, nil
 }
 
-func (e *Embedder) embedBatch(ctx context.Context, texts []string) ([][]float32, error) {
+// EmbedOne is Embed for one text. It also says where the vector came from, and how long its call took.
+func (e *Embedder) EmbedOne(ctx context.Context, text string) (vector []float32, from simulate.Provenance, err error) {
+	if text == "" {
+		return nil, from, errEmptyText
+	}
+	vectors, err := e.embedBatch(ctx, []string{text}, &from)
+	if err != nil {
+		return nil, from, err
+	}
+	return vectors[0], from, nil
+}
+
+// Rate returns the model's price, or nil.
+func (e *Embedder) Rate() *price.Rate { return e.target.rate }
+
+var errEmptyText = errors.New("an empty text has no embedding")
+
+// embedBatch sets from to the provenance of its call or, without one, of the last stored text.
+func (e *Embedder) embedBatch(ctx context.Context, texts []string, from *simulate.Provenance) ([][]float32, error) {
 	s, t := e.session, e.target
 	keys := make([]journal.Key, len(texts))
 	for i, text := range texts {
@@ -145,6 +163,7 @@ func (e *Embedder) embedBatch(ctx context.Context, texts []string) ([][]float32,
 	var input []string
 	for i, key := range keys {
 		stored, found := s.find(key, 1)
+		*from = simulate.Provenance{Origin: simulate.Journal, Latency: stored.Latency}
 		if vectors[i] = stored.Embedding; stored.Err != nil {
 			return nil, stored.Err
 		} else if !found {
@@ -170,6 +189,7 @@ func (e *Embedder) embedBatch(ctx context.Context, texts []string) ([][]float32,
 		return result
 	}
 	result := s.send(ctx, sent)
+	*from = result.Provenance
 	if result.Origin == simulate.Live {
 		e.account(len(texts)-len(missing), len(missing), result.Usage)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"routerctl/internal/runfile"
 	"routerctl/internal/summary"
 	"routerctl/simulate"
 )
@@ -178,44 +177,4 @@ func shiftOf(s *summary.Summary) (bars []shiftBars) {
 		})
 	}
 	return bars
-}
-
-// scatterChart places policies by cost and quality.
-type scatterChart struct {
-	Points                    []scatterPoint
-	MostCost, Lowest, Highest string
-}
-
-type scatterPoint struct {
-	// Mark stands for Label in the chart, where names would overlap.
-	Mark, Label, Color, Cost, Quality string
-	// X and Y are in percent, from the left and the bottom.
-	X, Y          float64
-	cost, quality float64
-}
-
-// scatterOf returns nil unless both cost and quality are known for the routed answers.
-func scatterOf(s *summary.Summary) *scatterChart {
-	quality, cost := s.Quality, s.Cost
-	if quality == nil || quality.Routed == nil || !cost.Total.Known {
-		return nil
-	}
-	points := []scatterPoint{{Mark: "R", Label: "routed", Color: "routed", cost: cost.Total.Amount, quality: *quality.Routed}}
-	for _, model := range quality.Models {
-		if always := cost.Always[model]; always.Known {
-			points = append(points, scatterPoint{Mark: fmt.Sprint(len(points)), Label: "always " + model, Color: colorOf(s, model), cost: always.Amount, quality: quality.Always[model]})
-		}
-	}
-	mostCost, lowest, highest := 0.0, points[0].quality, points[0].quality
-	for _, point := range points {
-		mostCost, lowest, highest = max(mostCost, point.cost), min(lowest, point.quality), max(highest, point.quality)
-	}
-	margin := cmp.Or((highest-lowest)*0.15, 0.5)
-	mostCost, lowest, highest = cmp.Or(mostCost*1.1, 1), lowest-margin, highest+margin
-	for i := range points {
-		point := &points[i]
-		point.X, point.Y = 100*point.cost/mostCost, 100*(point.quality-lowest)/(highest-lowest)
-		point.Cost, point.Quality = money(runfile.Dollars{Amount: point.cost, Known: true}), decimal(&point.quality)
-	}
-	return &scatterChart{points, money(runfile.Dollars{Amount: mostCost, Known: true}), fmt.Sprintf("%.3g", lowest), fmt.Sprintf("%.3g", highest)}
 }

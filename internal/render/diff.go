@@ -12,6 +12,7 @@ import (
 	"routerctl/internal/diff"
 	"routerctl/internal/score"
 	"routerctl/internal/worddiff"
+	"routerctl/plan"
 	"routerctl/validate"
 )
 
@@ -243,10 +244,22 @@ func (v routerView) evidence() (sections []section) {
 		sections = append(sections, section{title: "Traffic", lead: "no request for this router"})
 	}
 	sections = slices.Concat(sections, comparisonSections(s), troubleSections(s))
-	if len(s.Caveats) > 0 {
-		sections = append(sections, section{title: "Notes", notes: s.Caveats})
+	notes := slices.Clone(s.Caveats)
+	if s.Baseline != nil && s.Baseline.Quality != nil && slices.ContainsFunc(v.Changes, shapesAnswers) {
+		notes = append(notes, "Quality follows only which model answers. "+
+			"It cannot show what a changed prompt or setting does to that model's answers.")
+	}
+	if len(notes) > 0 {
+		sections = append(sections, section{title: "Notes", notes: notes})
 	}
 	return sections
+}
+
+// shapesAnswers reports whether a change is to a model's prompt or settings, other than its id.
+func shapesAnswers(change diff.Change) bool {
+	kind, rest, _ := strings.Cut(change.Path, ".")
+	isSetting := plan.ResourceType(kind) == plan.ChatModel && strings.Contains(rest, ".")
+	return isSetting && !strings.HasSuffix(rest, ".model") || plan.ResourceType(kind) == plan.PromptResource
 }
 
 // witnessText quotes a text, so that spaces and line breaks show. A long one keeps its two ends.

@@ -23,19 +23,35 @@ var (
 	reportScript string
 )
 
-// page is what report.html shows.
+// page is what report.html shows, for every command that writes HTML.
 type page struct {
-	Head       htmlSection
-	Flow       flowChart
-	Shift      []shiftBars
-	ShiftTitle string
-	Scatter    *scatterChart
-	Sections   []htmlSection
-	Sample     []summary.Example
-	SampleNote string
+	// Kind follows the head's title in the browser's.
+	Kind  string
+	Head  htmlSection
+	Parts []pagePart
+
+	// writePage fills in the rest.
 	Style      template.CSS
 	Script     template.JS
 	ScriptHash string
+}
+
+// pagePart is about one router, or one comparison. Any of its fields may be empty.
+type pagePart struct {
+	Head     htmlSection
+	Answers  []answer
+	Plot     *plotChart
+	Run      *runCharts
+	Sections []htmlSection
+}
+
+// runCharts show where the requests of one replay went.
+type runCharts struct {
+	Flow       flowChart
+	Shift      []shiftBars
+	ShiftTitle string
+	Sample     []summary.Example
+	SampleNote string
 }
 
 type htmlSection struct {
@@ -51,32 +67,57 @@ type htmlCell struct{ Text, Class string }
 
 // SummaryHTML writes a replay's summary as one page that loads nothing.
 func SummaryHTML(w io.Writer, s *summary.Summary) error {
-	layout, err := template.New("report").Funcs(template.FuncMap{"safe": safe, "oneLine": oneLine, "id": shortID, "halves": halves}).Parse(reportTemplate)
+	part := pagePart{Answers: answersOf(s, s.Baseline), Plot: plotOf(s).layOut(), Run: runChartsOf(s)}
+	for _, s := range append(summarySections(s), faultSections(s)...) {
+		// The list of decisions begins with these.
+		if s.title != examplesTitle {
+			part.Sections = append(part.Sections, forHTML(s))
+		}
+	}
+	return writePage(w, page{Kind: "routing report", Head: forHTML(headline(s)), Parts: []pagePart{part}})
+}
+
+func runChartsOf(s *summary.Summary) *runCharts {
+	charts := &runCharts{
+		Flow:       flowOf(s),
+		Shift:      shiftOf(s),
+		ShiftTitle: "Old against new",
+		Sample:     slices.Concat(s.Samples.Moved, s.Samples.NotOK, s.Samples.Rest),
+	}
+	first := "moved"
+	if s.Baseline != nil && s.Baseline.Kind == runfile.LabelBaseline {
+		charts.ShiftTitle, first = "Labelled against selected", "wrong"
+	}
+	charts.SampleNote = fmt.Sprintf("%s of %s: %s ones first, then those that are not ok.",
+		grouped(len(charts.Sample)), count(s.Requests, "request"), first)
+	return charts
+}
+
+func writePage(w io.Writer, p page) error {
+	functions := template.FuncMap{"safe": safe, "oneLine": oneLine, "id": shortID, "halves": halves}
+	layout, err := template.New("report").Funcs(functions).Parse(reportTemplate)
 	if err != nil {
 		return err
 	}
 	hash := sha256.Sum256([]byte(reportScript))
-	p := page{
-		Head: forHTML(headline(s)), Flow: flowOf(s), Shift: shiftOf(s), Scatter: scatterOf(s),
-		Sample: slices.Concat(s.Samples.Moved, s.Samples.NotOK, s.Samples.Rest),
-		Style:  template.CSS(reportStyle), Script: template.JS(reportScript), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
-	}
-	if p.ShiftTitle = "Old against new"; s.Baseline != nil && s.Baseline.Kind == runfile.LabelBaseline {
-		p.ShiftTitle = "Labelled against selected"
-	}
-	p.SampleNote = fmt.Sprintf("%s of %s: moved ones first, then those that are not ok.", grouped(len(p.Sample)), count(s.Requests, "request"))
-	for _, s := range append(summarySections(s), faultSections(s)...) {
-		// The list of decisions begins with these.
-		if s.title != examplesTitle {
-			p.Sections = append(p.Sections, forHTML(s))
-		}
-	}
+	p.Style = template.CSS(reportStyle)
+	p.Script = template.JS(reportScript)
+	p.ScriptHash = base64.StdEncoding.EncodeToString(hash[:])
 	return layout.Execute(w, p)
+}
+
+var toneClasses = map[tone]string{good: "good", warning: "warning", bad: "bad"}
+
+func allForHTML(sections []section) (converted []htmlSection) {
+	for _, s := range sections {
+		converted = append(converted, forHTML(s))
+	}
+	return converted
 }
 
 func forHTML(s section) htmlSection {
 	classes := map[columnKind]string{words: "words", literal: "literal", name: "name", number: "number", bar: "bar"}
-	converted := htmlSection{Title: s.title, Lead: s.lead, Notes: s.notes, Tone: map[tone]string{good: "good", warning: "warning", bad: "bad"}[s.tone]}
+	converted := htmlSection{Title: s.title, Lead: s.lead, Notes: s.notes, Tone: toneClasses[s.tone]}
 	converted.Wide = len(s.columns) > 5 || slices.ContainsFunc(s.columns, func(c column) bool { return c.title == "text" })
 	cells := func(texts func(i int) string) (row []htmlCell) {
 		for i, c := range s.columns {

@@ -77,6 +77,38 @@ func TestThePageStopsGrowing(t *testing.T) {
 	}
 }
 
+func TestPlotPlacesEverythingWithinItsAxes(t *testing.T) {
+	for _, places := range [][]plotPlace{
+		{{0, 0}},
+		{{0.002, 0.5}, {0.002, 0.5}},
+		{{1e-9, -3}, {2e-9, 7.5}},
+		{{1200, 1e100}, {31000, -1e100}},
+		{{0.1, 0.6384}, {0.955, 0.8567}, {0.5, 0.7}},
+	} {
+		p := &plot{}
+		for _, place := range places {
+			p.points = append(p.points, plotPoint{plotPlace: place})
+		}
+		chart := p.layOut()
+		for _, mark := range chart.Marks {
+			if !(min(mark.X, mark.Y) > -1e-6 && max(mark.X, mark.Y) < 100+1e-6) {
+				t.Errorf("%v: a mark lies at %v, %v", places, mark.X, mark.Y)
+			}
+		}
+		if across, up := len(chart.CostTicks), len(chart.QualityTicks); min(across, up) < 2 || max(across, up) > 10 {
+			t.Errorf("%v: %d and %d ticks", places, across, up)
+		}
+	}
+}
+
+func TestTheRandomLineLeavesOutModelsThatAMixBeats(t *testing.T) {
+	var p plot
+	p.addRandomLine([]plotPlace{{10, 0.9}, {5, 0.6}, {1, 0.5}, {1, 0.4}})
+	if got, want := p.lines[0].places, []plotPlace{{1, 0.5}, {10, 0.9}}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestUsersTextStaysText(t *testing.T) {
 	s := hostileRun(t, 6)
 	var text, page bytes.Buffer

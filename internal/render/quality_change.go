@@ -66,8 +66,10 @@ func qualityTone(q *summary.QualityChange) tone {
 		return bad
 	case q.New == nil || q.Unknown > 0 || *q.New < *q.Old:
 		return warning
+	case q.Interval[0] > 0:
+		return good
 	}
-	return good
+	return neutral
 }
 
 // qualityInBrief is for a headline.

@@ -7,6 +7,7 @@ import (
 	"routerctl/internal/pattern"
 	"routerctl/internal/runfile"
 	"routerctl/internal/score"
+	"routerctl/plan"
 	"routerctl/simulate"
 )
 
@@ -42,6 +43,10 @@ func newLane(side *Side, options *Options, marks *score.View) *lane {
 		providerIDs: providerIDs(side.Router),
 		against:     slices.Index(options.Sides, side.Against),
 	}
+	if side.Classifier != nil && options.Scoring.Any() {
+		l.caveats = append(l.caveats, "A classifier does far better on the requests that it was fitted on. "+
+			"If these are among them, trust the held-out figures of routerctl learn instead.")
+	}
 	if side.Sticky != nil {
 		l.sticky = newStickyCache(side.Sticky)
 	}
@@ -51,6 +56,10 @@ func newLane(side *Side, options *Options, marks *score.View) *lane {
 // route fills in the latest decision of a part.
 func (l *lane) route(ctx context.Context, input *sizes, into *sidePart) (err error) {
 	d, request := into.latest(), input.request
+	var embeddings *[]Embedding
+	if l.Router.Strategy.Type == plan.Custom {
+		ctx, embeddings = watchEmbeddings(ctx)
+	}
 	var result simulate.Result
 	switch stored := l.Restore.find(d); {
 	case stored != nil:
@@ -67,6 +76,10 @@ func (l *lane) route(ctx context.Context, input *sizes, into *sidePart) (err err
 
 	firstCall := len(into.calls)
 	into.calls = l.meter.appendCalls(into.calls, &result, input)
+	// A sticky hit is routed only to show what it saves.
+	if embeddings != nil && (d.Sticky == nil || !d.Sticky.Hit) {
+		into.calls = appendEmbeddings(into.calls, *embeddings, d)
+	}
 	d.Calls = into.calls[firstCall:]
 
 	firstCost := len(into.always)

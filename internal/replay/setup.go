@@ -26,6 +26,7 @@ func (l *lane) setup() runfile.Setup {
 		Rules:        Rules(l.Router),
 		Models:       l.marks.IDs,
 		Measure:      l.options.Scoring.Measure(),
+		Unmarked:     l.marks.Unmarked,
 		Priced:       map[string]bool{},
 		HasPrices:    l.options.Prices != nil,
 		WantedShare:  l.options.WantedShare,

@@ -37,6 +37,9 @@ type Call struct {
 // model being paid for, such as the one that formats a structured output.
 const ForExtra simulate.Purpose = "extra"
 
+// ForEmbedding is the purpose of a call by which an executor embeds a request.
+const ForEmbedding simulate.Purpose = "embedding"
+
 // The ways in which a call is answered.
 const (
 	ViaLive    = "live"

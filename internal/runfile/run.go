@@ -34,6 +34,8 @@ type Setup struct {
 	// Models has the provider's id of each candidate. Older runs lack it.
 	Models  map[string]string `json:"models,omitempty"`
 	Measure Measure           `json:"measure,omitempty"`
+	// Unmarked lists the candidates whose names stand for another model in the labels.
+	Unmarked []string `json:"unmarked,omitempty"`
 	// Priced says for each model that the router can call whether it has a price.
 	Priced map[string]bool `json:"priced"`
 	// HasPrices says that the run was given prices, even if none of them applies.

@@ -20,8 +20,8 @@ type View struct {
 	Models []string
 	// IDs has the provider's id of each candidate.
 	IDs map[string]string
-	// Caveats say which names' marks do not apply.
-	Caveats []string
+	// Unmarked lists the candidates whose names' marks do not apply, and Caveats say why.
+	Unmarked, Caveats []string
 
 	reader     *Reader
 	candidates []string
@@ -39,6 +39,7 @@ func (r *Reader) View(place int) *View {
 			v.Models = append(v.Models, name)
 		}
 		if caveat := v.caveatOn(name, router); caveat != "" {
+			v.Unmarked = append(v.Unmarked, name)
 			v.Caveats = append(v.Caveats, caveat)
 		}
 	}
@@ -88,6 +89,9 @@ func (v *View) caveatOn(name string, router *plan.Router) string {
 	if r.owners[name] == "" {
 		return fmt.Sprintf("The plans have different models behind '%s', so the %ss under that name count for neither. %s",
 			name, r.options.Measure(), remedy)
+	}
+	if r.options.Scored() {
+		remedy = fmt.Sprintf("That takes the scores under another name for it, or under its id, as in --score %s=FIELD.", v.IDs[name])
 	}
 	return fmt.Sprintf("The %ss under '%s' are taken to be for %s, and %s has %s there. %s",
 		r.options.Measure(), name, r.owners[name], router.Pos.File, v.IDs[name], remedy)

@@ -100,7 +100,7 @@ func (s *Session) executorsOf(target Target) (*executor.Set, error) {
 			if err != nil {
 				return nil, err
 			}
-			return embedder.Embed, nil
+			return metered(embedder, model), nil
 		},
 	}
 	if hasCustomClass(router) {

@@ -30,7 +30,7 @@ type Cost struct {
 // CostLine adds up one model's calls of one kind.
 type CostLine struct {
 	Model string `json:"model"`
-	// Kind is answer, tool_round, extra, judge, decision or signal;
+	// Kind is answer, tool_round, extra, judge, decision, embedding or signal;
 	// retry for attempts that failed; discarded for rejected answers.
 	Kind         string `json:"kind"`
 	Calls        int    `json:"calls"`
@@ -42,7 +42,7 @@ type CostLine struct {
 	Cost   runfile.Dollars `json:"cost"`
 }
 
-var costKinds = []string{"answer", "tool_round", "extra", "judge", "decision", "signal", "retry", "discarded"}
+var costKinds = []string{"answer", "tool_round", "extra", "judge", "decision", "embedding", "signal", "retry", "discarded"}
 
 var tokenBases = [...]string{runfile.TokensRecorded, runfile.TokensEstimated, runfile.TokensScripted}
 
@@ -115,6 +115,10 @@ func (s *costSums) result(summary *Summary) Cost {
 	}
 	cost.Total.Known = len(cost.Lines) > 0
 	for _, line := range cost.Lines {
+		// The run lists no embedding model.
+		if _, listed := cost.ByModel[line.Model]; !listed {
+			cost.ByModel[line.Model] = runfile.USD(0)
+		}
 		cost.ByModel[line.Model] = cost.ByModel[line.Model].Plus(line.Cost)
 		cost.Total = cost.Total.Plus(line.Cost)
 	}

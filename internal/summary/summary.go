@@ -61,8 +61,9 @@ type Summary struct {
 	Caveats  []string     `json:"caveats"`
 
 	// Run is the run file's last line, and Samples are the first decisions of each kind.
-	Run     runfile.Run `json:"-"`
-	Samples Samples     `json:"-"`
+	Run      runfile.Run `json:"-"`
+	Samples  Samples     `json:"-"`
+	Standing Standing    `json:"-"`
 }
 
 // CallCounts counts the attempts that reached a model, by what answered them.
@@ -119,6 +120,7 @@ type Sums struct {
 	rounds                                       roundSums
 	labels                                       labelSums
 	quality                                      qualitySums
+	standing                                     standingSums
 }
 
 // NewSums returns empty sums.
@@ -144,6 +146,7 @@ func (s *Sums) Add(d *runfile.Decision) {
 	s.rounds.add(d)
 	s.labels.add(d)
 	s.quality.add(d)
+	s.standing.add(d)
 	if use := d.Sticky; use != nil {
 		s.sticky.add(use)
 		s.counted.Calls.Live += use.LiveCalls
@@ -227,6 +230,7 @@ func (s *Sums) Summary(run runfile.Run) *Summary {
 		baseline.Unlike = "a candidate is sent none of a request's text, so its cost is no saving"
 	}
 	summary.Cost = s.cost.result(&summary)
+	summary.Standing = s.standing.result(&summary)
 	summary.ToolRounds = s.rounds.rounds
 	summary.Caveats = append(summary.Caveats, readerCaveats(&run.Tally)...)
 	summary.Caveats = append(summary.Caveats, s.rounds.caveats(&summary)...)

@@ -3,7 +3,27 @@ package summary
 import (
 	"math"
 	"testing"
+
+	"routerctl/internal/runfile"
 )
+
+func TestTheSweepPricesEachThreshold(t *testing.T) {
+	var trials []Trial
+	for need := range 10 {
+		trials = append(trials, trialOf(&runfile.Decision{
+			Need:    new(float64(need)),
+			Scores:  []runfile.ModelScore{{Model: "weak"}, {Model: "strong", Score: 1}},
+			Always:  []runfile.ModelCost{{Model: "strong", Cost: runfile.USD(10)}, {Model: "weak", Cost: runfile.USD(1)}},
+			Outcome: runfile.Outcome{Calls: []runfile.Call{{Purpose: runfile.ForEmbedding, Cost: runfile.USD(0.5)}}},
+		}))
+	}
+	points := SweepThreshold(trials, nil).Points
+	for decile, want := range map[int]float64{0: 15, 5: 60, 10: 105} {
+		if got := points[decile].Cost; got != runfile.USD(want) {
+			t.Errorf("decile %d costs %v, want %v", decile, got, want)
+		}
+	}
+}
 
 func TestSweep(t *testing.T) {
 	trials := func(each func(i int) (weak, strong float64)) (all []Trial) {

@@ -16,6 +16,12 @@ import (
 // Embed returns one vector for each text. It is safe for concurrent use.
 type Embed func(ctx context.Context, texts []string) ([][]float32, error)
 
+type examplesKey struct{}
+
+// ForExamples reports whether a call of Embed is for the examples, which are
+// embedded once, and so part of no request's cost. Any other is for one text.
+func ForExamples(ctx context.Context) bool { return ctx.Value(examplesKey{}) != nil }
+
 // maxExamples bounds the search, which compares a request with every example:
 // at this size, some tens of milliseconds and some hundreds of megabytes.
 const maxExamples = 100_000
@@ -86,7 +92,7 @@ func (x *index) examples(ctx context.Context) ([][]float32, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.vectors == nil && x.err == nil {
-		vectors, err := x.unitVectors(ctx, x.texts, 0)
+		vectors, err := x.unitVectors(context.WithValue(ctx, examplesKey{}, true), x.texts, 0)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -95,7 +101,7 @@ func (x *index) examples(ctx context.Context) ([][]float32, error) {
 	return x.vectors, x.err
 }
 
-// unitVectors embeds texts. No Flink job would make this call, so its failure
+// unitVectors embeds texts. The job's own call might not fail, so a failure
 // is not the request's, and is unknown. A size of 0 takes the first vector's.
 func (x *index) unitVectors(ctx context.Context, texts []string, size int) ([][]float32, error) {
 	vectors, err := x.embed(ctx, texts)
