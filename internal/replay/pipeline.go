@@ -6,37 +6,14 @@ import (
 	"io"
 	"sync"
 	"time"
-
-	"routerctl/internal/runfile"
 )
 
-// part is the outcome of a few records that follow one another.
-type part struct {
-	// sizes follows the request being routed.
-	sizes sizes
-
-	batch batch
-	// sides has one entry for each of Options.Sides.
-	sides []sidePart
-	tally runfile.Tally
-	err   error
-	done  chan struct{}
-}
-
-// sidePart is one side's decisions. The other fields back their slices and
-// pointers, so that a part's memory can be used again.
-type sidePart struct {
-	decisions []runfile.Decision
-	calls     []runfile.Call
-	always    []runfile.ModelCost
-	baselines []runfile.Baseline
-}
-
-func (p *part) reset() {
-	for i, side := range p.sides {
-		p.sides[i] = sidePart{side.decisions[:0], side.calls[:0], side.always[:0], side.baselines[:0]}
-	}
-	*p = part{sides: p.sides, done: make(chan struct{})}
+// task is a batch on its way through the pipeline. Its result's memory is used again.
+type task[Result any] struct {
+	batch  batch
+	result Result
+	err    error
+	done   chan struct{}
 }
 
 const (
@@ -45,11 +22,14 @@ const (
 )
 
 // inOrder has jobs workers take turns at the source and route what they took,
-// and hands the parts to collect in input order. It closes the source.
-func inOrder(ctx context.Context, source source, jobs int, route func(context.Context, *part) error, collect func(*part) error, tick func()) error {
+// and hands the results to collect in input order. It closes the source.
+func inOrder[Result any](
+	ctx context.Context, source source, jobs int,
+	route func(context.Context, batch, *Result) error, collect func(batch, *Result) error, tick func(),
+) error {
 	ctx, cancel := context.WithCancel(ctx)
-	// The queue's size bounds how far the workers run ahead of a slow part.
-	queue, spare := make(chan *part, 2*jobs+2), make(chan *part, 4*jobs)
+	// The queue's size bounds how far the workers run ahead of a slow batch.
+	queue, spare := make(chan *task[Result], 2*jobs+2), make(chan *task[Result], 4*jobs)
 	var turn sync.Mutex
 	var workers sync.WaitGroup
 	// A worker holds routing for reading while it routes. One that is stuck reading a pipe cannot be waited for.
@@ -61,7 +41,7 @@ func inOrder(ctx context.Context, source source, jobs int, route func(context.Co
 	}()
 
 	exhausted := false
-	take := func() *part {
+	take := func() *task[Result] {
 		turn.Lock()
 		defer turn.Unlock()
 		if exhausted || ctx.Err() != nil {
@@ -71,12 +51,12 @@ func inOrder(ctx context.Context, source source, jobs int, route func(context.Co
 		if exhausted = err != nil; errors.Is(err, io.EOF) {
 			return nil
 		}
-		taken := new(part)
+		taken := new(task[Result])
 		select {
 		case taken = <-spare:
 		default:
 		}
-		taken.reset()
+		taken.done = make(chan struct{})
 		taken.batch, taken.err = next, err
 		select {
 		case queue <- taken:
@@ -90,7 +70,7 @@ func inOrder(ctx context.Context, source source, jobs int, route func(context.Co
 			for taken := take(); taken != nil; taken = take() {
 				if taken.err == nil {
 					routing.RLock()
-					taken.err = route(ctx, taken)
+					taken.err = route(ctx, taken.batch, &taken.result)
 					routing.RUnlock()
 				}
 				close(taken.done)
@@ -105,10 +85,13 @@ func inOrder(ctx context.Context, source source, jobs int, route func(context.Co
 	return collectAll(ctx, queue, spare, collect, tick)
 }
 
-func collectAll(ctx context.Context, queue <-chan *part, spare chan<- *part, collect func(*part) error, tick func()) error {
+func collectAll[Result any](
+	ctx context.Context, queue <-chan *task[Result], spare chan<- *task[Result],
+	collect func(batch, *Result) error, tick func(),
+) error {
 	timer := time.NewTimer(progressDelay)
 	defer timer.Stop()
-	var waiting *part
+	var waiting *task[Result]
 	for {
 		var done <-chan struct{}
 		incoming := queue
@@ -129,7 +112,7 @@ func collectAll(ctx context.Context, queue <-chan *part, spare chan<- *part, col
 			if waiting.err != nil {
 				return waiting.err
 			}
-			if err := collect(waiting); err != nil {
+			if err := collect(waiting.batch, &waiting.result); err != nil {
 				return err
 			}
 			select {

@@ -43,7 +43,7 @@ type Options struct {
 	Settings any
 
 	Paths []string
-	// Reading's Fields are set here, from Scoring.
+	// Reading's Fields and Routers are set here.
 	Reading transcript.Options
 	// AllRequests routes the requests that a Flink log shows going elsewhere too.
 	AllRequests bool
@@ -87,12 +87,7 @@ func Replay(ctx context.Context, options Options) ([]*summary.Summary, error) {
 		return nil, err
 	}
 	c := newCollector(&options)
-	tick := func() {
-		if options.Progress != nil {
-			read, total := source.progress()
-			options.Progress(Progress{c.tally.Requests, read, total})
-		}
-	}
+	tick := ticker(options.Progress, source, &c.tally)
 	err = inOrder(ctx, source, options.Jobs, r.routeAll, c.collect, tick)
 	if err != nil && ctx.Err() == nil {
 		return nil, err
@@ -130,7 +125,7 @@ func newCollector(options *Options) *collector {
 	return c
 }
 
-func (c *collector) collect(done *part) error {
+func (c *collector) collect(from batch, done *part) error {
 	c.tally.Add(&done.tally)
 	for side, sums := range c.sums {
 		decisions := done.sides[side].decisions
@@ -142,7 +137,7 @@ func (c *collector) collect(done *part) error {
 		return err
 	}
 	if !c.keepsText {
-		done.batch.Release()
+		from.Release()
 	}
 	return nil
 }

@@ -36,14 +36,18 @@ func newRouting(options *Options) (*routing, error) {
 		r.lanes = append(r.lanes, newLane(side, options, r.marks.View(i)))
 	}
 	options.Reading.Fields = r.marks.Fields()
+	if !options.AllRequests {
+		options.Reading.Routers = routerNames(routers)
+	}
 	return r, nil
 }
 
-func (r *routing) routeAll(ctx context.Context, into *part) error {
+func (r *routing) routeAll(ctx context.Context, from batch, into *part) error {
+	into.reset()
 	if into.sides == nil {
 		into.sides = make([]sidePart, len(r.lanes))
 	}
-	records := into.batch.Records()
+	records := from.Records()
 	for i := range records {
 		record := &records[i]
 		marks, err := r.marks.Read(record)
@@ -51,7 +55,11 @@ func (r *routing) routeAll(ctx context.Context, into *part) error {
 			record.Requests = nil
 			record.Err = err
 		}
-		if len(record.Requests) == 1 && !r.addressed(record.Requests[0].Target) {
+		switch {
+		case len(record.Requests) != 1 || r.addressed(record.Requests[0].Target):
+		case record.NoRouter && r.isCandidate(record.Requests[0].Target):
+			into.tally.AddCaveat(takenFromCandidates, 1)
+		default:
 			record.Requests = nil
 			record.Skipped = "sent to another router or model; --all-requests routes these too"
 		}
@@ -78,6 +86,27 @@ func (r *routing) shareWork(record *transcript.Record, input *sizes) {
 	for i := range record.Requests {
 		record.Requests[i].Memo = memo
 	}
+}
+
+const takenFromCandidates = "The log's job has no router, so the requests that it sent " +
+	"straight to one of the candidates were routed."
+
+// routerNames lists all routers of some routers' agents.
+func routerNames(routers []*plan.Router) (names []string) {
+	for _, router := range routers {
+		names = append(names, router.Name)
+		for _, resource := range router.Agent.Resources {
+			if resource.Type == plan.ModelRouter {
+				names = append(names, resource.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (r *routing) isCandidate(model string) bool {
+	return slices.ContainsFunc(r.lanes, func(l *lane) bool { return l.Router.HasCandidate(model) })
 }
 
 // addressed reports whether a logged request is one for the routers to route.

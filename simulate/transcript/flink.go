@@ -30,6 +30,7 @@ func decodeExchange(d *decoder, p piece) error {
 		record = d.flinkRecord(x)
 	}
 	record.Merged, record.Caveat = x.repeats.copies, x.caveat
+	record.NoRouter = x.noRouter
 	if x.repeats.sharedID {
 		record.Caveat = sharedIDs
 	}

@@ -59,9 +59,10 @@ type state struct {
 	// than time. Then the exchange has no room to spare, and no indexes.
 	crowded bool
 
-	opens   bool
-	repeats repeats
-	caveat  string
+	opens    bool
+	noRouter bool
+	repeats  repeats
+	caveat   string
 	// A fault or a skipped record keeps its place in line as an exchange too.
 	err     error
 	skipped string

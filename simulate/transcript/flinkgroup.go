@@ -35,6 +35,9 @@ type grouper struct {
 	fields decoder
 	// chats is true once the log has had a record that matters.
 	chats, ended bool
+	// awaitsRouter holds a pipe back while it shows no router, since it cannot be read
+	// twice. heldWhole is true if it ended before anything had to go on.
+	awaitsRouter, heldWhole bool
 }
 
 func newGrouper(events *eventScanner, options *Options) *grouper {
@@ -68,6 +71,9 @@ func (g *grouper) next() *exchange {
 
 func (g *grouper) ready() bool {
 	if len(g.queue) == 0 || !g.events.recognised {
+		return false
+	}
+	if g.awaitsRouter && g.popped == 0 && g.held <= maxHeld && g.events.router.undecided() {
 		return false
 	}
 	x := g.queue[0]
@@ -235,7 +241,7 @@ func (g *grouper) keepRequest(x *exchange, e *event) {
 }
 
 func (g *grouper) end() {
-	g.ended = true
+	g.ended, g.heldWhole = true, g.popped == 0
 	switch {
 	case g.events.recognised:
 		if err := g.fields.found.err(); err != nil {

@@ -25,13 +25,17 @@ type joiner struct {
 	last          *exchange
 	pipe          bool
 	conversations idSet
+	// logsShowRouter speaks of all logs of the input that are no pipe.
+	logsShowRouter func() bool
 }
 
-func newJoiner(events *eventScanner, f *file, others *logIndex) *joiner {
+func newJoiner(events *eventScanner, f *file, others *logIndex, logsShowRouter func() bool) *joiner {
 	j := &joiner{
 		exchanges: newGrouper(events, f.options), file: int32(f.number),
-		pipe: !f.regular, conversations: idSet{},
+		pipe: !f.regular, conversations: idSet{}, logsShowRouter: logsShowRouter,
 	}
+	events.router.names = f.options.Routers
+	j.exchanges.awaitsRouter = j.pipe
 	if f.regular {
 		j.others = others
 	}
@@ -89,6 +93,7 @@ func (j *joiner) admit(x *exchange) bool {
 	case x.has(requestPart) || x.has(routingPart):
 		x.repeats.note(x.id, x.requests-1)
 		x.opens = j.conversations.opens(x.key)
+		x.noRouter = j.hasNoRouter()
 	case x.has(toolRequestPart) || x.has(toolResponsePart):
 		x.skipped = strayRounds
 	case x.has(callPart):

@@ -17,6 +17,7 @@ type eventScanner struct {
 	event   event
 	// recognised is true once any event has been seen.
 	recognised bool
+	router     routerWatch
 }
 
 // next returns the next event that has a part, or a piece whose err is set.
@@ -26,6 +27,9 @@ func (s *eventScanner) next() (*piece, *event, bool) {
 	for s.cut() {
 		if p.err == nil {
 			p.err = s.open()
+		}
+		if p.err == nil && s.router.undecided() {
+			s.router.note(e)
 		}
 		if p.err != nil || e.part != noPart {
 			return p, e, true

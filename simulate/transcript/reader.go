@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"routerctl/internal/suggest"
@@ -28,6 +29,8 @@ type Reader struct {
 	// logs is built at the first Flink log, which sets indexed.
 	logs    *logIndex
 	indexed bool
+	// routed is logsShowRouter, worked out at most once.
+	routed func() bool
 }
 
 // Open prepares to read files, folders and "-", in the order given. A folder
@@ -54,6 +57,7 @@ func Open(paths []string, options Options) (*Reader, error) {
 		return nil, err
 	}
 	r := &Reader{options: options, inputs: inputs, byRecord: len(inputs) < options.Shards}
+	r.routed = sync.OnceValue(r.logsShowRouter)
 	for _, in := range inputs {
 		if !r.reads(in) {
 			continue
@@ -65,6 +69,15 @@ func Open(paths []string, options Options) (*Reader, error) {
 		r.total.Add(in.size)
 	}
 	return r, nil
+}
+
+// Files lists the input's files, with each folder's in its place.
+func (r *Reader) Files() []string {
+	paths := make([]string, len(r.inputs))
+	for i, in := range r.inputs {
+		paths[i] = in.path
+	}
+	return paths
 }
 
 func (r *Reader) reads(in input) bool {

@@ -39,7 +39,7 @@ func (r *Reader) start(in input) batcher {
 		if !r.indexed && len(r.inputs) > 1 {
 			r.logs, r.indexed = r.indexLogs(), true
 		}
-		b.cutter = newJoiner(b.events, b.file, r.logs)
+		b.cutter = newJoiner(b.events, b.file, r.logs, r.routed)
 	}
 	return b
 }

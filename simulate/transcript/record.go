@@ -38,6 +38,9 @@ type Options struct {
 	// user message, so other messages and recorded replies may be left
 	// undecoded. Which records are readable does not depend on it.
 	UserTextOnly bool
+	// Routers asks for Record.NoRouter, and names the routers that the caller knows of.
+	// Flink logs that show none are then read once more, and such a pipe is held back.
+	Routers []string
 	// Shard and Shards select one part of the input, counting from 1: whole
 	// files if there are enough, and otherwise every Shards-th record.
 	Shard, Shards int
@@ -68,6 +71,9 @@ type Record struct {
 	// Merged counts the further copies of this record's calls that the input
 	// holds: logged twice, or repeated by a wrapper. They make no records.
 	Merged int
+	// NoRouter marks a request in a Flink log whose job has no router: no log of the
+	// input shows a routing decision, or a request to one of Options.Routers.
+	NoRouter bool
 	// Caveat is empty, or a sentence that says how figures that include this
 	// record may be wrong, in words that all such records share.
 	Caveat string
