@@ -13,6 +13,9 @@ import (
 // prefill is what json_prefill puts in the model's mouth.
 const prefill = "{"
 
+// anthropicTokenVariable holds a key that goes as a bearer token, as gateways want it.
+const anthropicTokenVariable = "ANTHROPIC_AUTH_TOKEN"
+
 // fixesSampling reports whether a model refuses a temperature. Flink leaves it out for these.
 func fixesSampling(model string) bool {
 	return slices.Contains([]string{
@@ -124,16 +127,20 @@ func parseAnthropic(body []byte) journal.Result {
 			blocks.addCall(block.ID, block.Name, block.Input)
 		}
 	}
-	finish := reply.StopReason
-	switch finish {
-	case "max_tokens":
-		finish = "length"
-	case "end_turn", "stop_sequence", "tool_use":
-		finish = "stop"
-	}
 	usage := withCacheOnTop(reply.Usage.Input, reply.Usage.Output, simulate.Usage{
 		CachedInput: reply.Usage.Cached, CacheWrite: reply.Usage.Written,
 		CacheWriteHour: reply.Usage.Creation.Hour, Reasoning: reply.Usage.Details.Thinking,
 	})
-	return blocks.result(finish, usage)
+	return blocks.result(anthropicFinish(reply.StopReason), usage)
+}
+
+// anthropicFinish names a stop reason, Bedrock's too, as OpenAI does.
+func anthropicFinish(reason string) string {
+	switch reason {
+	case "max_tokens":
+		return "length"
+	case "end_turn", "stop_sequence", "tool_use":
+		return "stop"
+	}
+	return reason
 }

@@ -195,7 +195,9 @@ func (b *budget) boundOf(request *request, size int) (bound, error) {
 	t := request.target
 	// No tokenizer makes more tokens than bytes. Templates and tool preambles add some.
 	const template, preamble = 64, 1024
-	most := bound{model: t.name, rate: t.rate, input: size + template, limit: t.limit, replies: max(1, count(t.params["n"]), count(t.params["best_of"]))}
+	most := bound{
+		model: t.name, rate: t.rate, input: size + template, limit: t.limit, replies: t.replies(),
+	}
 	if b.maxCost == nil {
 		return most, nil
 	}

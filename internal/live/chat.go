@@ -82,6 +82,7 @@ func textBlock(text string) simulate.Block {
 // chatProtocol is how one protocol writes a request and reads a reply.
 type chatProtocol struct {
 	// part writes one block of a message, or returns nil if the protocol cannot carry it.
+	// It is nil where Flink's connection sends text alone.
 	part  func(block simulate.Block) object
 	write func(body object, turns []turn, tools []tool)
 	parse parser
@@ -95,12 +96,21 @@ func chatProtocolOf(protocol string) chatProtocol {
 		return chatProtocol{anthropicPart, writeAnthropic, parseAnthropic}
 	case ollama:
 		return chatProtocol{ollamaPart, writeOllama, parseOllama}
+	case gemini:
+		return chatProtocol{nil, writeGemini, parseGemini}
+	case bedrock:
+		return chatProtocol{nil, writeBedrock, parseBedrock}
+	case dashScope:
+		return chatProtocol{nil, writeDashScope, parseDashScope}
 	}
 	return chatProtocol{openAIPart, writeOpenAI, parseOpenAI}
 }
 
 func (t *target) chatRequest(messages []simulate.Message) (*request, error) {
 	protocol, turns := chatProtocolOf(t.protocol), turnsOf(messages)
+	if protocol.part == nil && t.connection != nil && slices.ContainsFunc(turns, turn.hasMedia) {
+		return nil, &failure{message: fmt.Sprintf("Flink's %s connection cannot send media", t.protocol)}
+	}
 	for _, turn := range turns {
 		if problem := t.cannotCarry(turn, protocol); problem != "" {
 			return nil, &simulate.Unknown{
@@ -129,7 +139,8 @@ func (t *target) cannotCarry(turn turn, protocol chatProtocol) string {
 		case block.Type == simulate.TextBlock:
 		case block.Media == nil || block.Media.URL == "" && block.Media.Data == "":
 			return fmt.Sprintf("the transcript does not hold the content of an attached %s", block.Type)
-		case protocol.part(block) == nil, turn.role != simulate.User && (turn.role != simulate.Tool || t.protocol != anthropic && t.protocol != responses):
+		case protocol.part == nil, protocol.part(block) == nil,
+			turn.role != simulate.User && (turn.role != simulate.Tool || t.protocol != anthropic && t.protocol != responses):
 			return fmt.Sprintf("its protocol cannot carry this %s in a message of the %s", block.Type, turn.role)
 		}
 	}
@@ -180,11 +191,21 @@ var thinking = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?is)<think>.*?</think>|<analysis>.*?</analysis>|<reasoning>.*?</reasoning>`)
 })
 
-// withoutThinking cuts spans of reasoning from a reply's text, where Flink's connection does.
-func (t *target) withoutThinking(blocks []simulate.Block) []simulate.Block {
-	if t.protocol != ollama || t.language != plan.Python || text(t.setup.Get("extract_reasoning")) == "false" {
-		return blocks
+// asFlinkReads makes the changes to a reply that Flink's connection makes. The journal holds it without them.
+func (t *target) asFlinkReads(blocks []simulate.Block) []simulate.Block {
+	const argument = "extract_reasoning"
+	extracts := cmp.Or(t.setup.Get("additional_kwargs").Get(argument), t.setup.Get(argument))
+	switch {
+	case t.protocol == bedrock:
+		return withoutFence(blocks)
+	case t.protocol == ollama && t.language == plan.Python && text(extracts) != "false":
+		return withoutThinking(blocks)
 	}
+	return blocks
+}
+
+// withoutThinking cuts spans of reasoning from a reply's text.
+func withoutThinking(blocks []simulate.Block) []simulate.Block {
 	var kept []simulate.Block
 	for _, block := range blocks {
 		if block.Type == simulate.TextBlock && thinking().MatchString(block.Text) {

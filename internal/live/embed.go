@@ -70,7 +70,7 @@ func (e *Embedder) account(stored, sent int, usage *simulate.Usage) {
 // Embedder prepares an embedding model that the agent declares, or that
 // routerctl.yaml names under endpoints. The agent may be nil.
 func (s *Session) Embedder(agent *plan.Agent, name string) (*Embedder, error) {
-	t, err := s.resolve(agent, embeddingKind, name)
+	t, err := s.resolve(nil, agent, embeddingKind, name)
 	if err != nil || s.isLive(name) {
 		if err := s.ready(t, err); err != nil {
 			return nil, err
@@ -92,7 +92,7 @@ func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, erro
 		if _, repeated := places[text]; repeated {
 			continue
 		}
-		if last := len(batches) - 1; last < 0 || len(batches[last]) == batchTexts || size+len(text) > batchBytes {
+		if last := len(batches) - 1; last < 0 || len(batches[last]) == e.target.batchSize() || size+len(text) > batchBytes {
 			batches, size = append(batches, nil), 0
 		}
 		last := len(batches) - 1
@@ -147,7 +147,7 @@ func (e *Embedder) embedBatch(ctx context.Context, texts []string, from *simulat
 	keys := make([]journal.Key, len(texts))
 	for i, text := range texts {
 		var err error
-		if keys[i], err = t.keyOf("embed:"+t.name, t.withInput(text)); err != nil {
+		if keys[i], err = t.keyOf("embed:"+t.name, t.embeddingBody(text)); err != nil {
 			return nil, err
 		}
 	}
@@ -180,7 +180,7 @@ func (e *Embedder) embedBatch(ctx context.Context, texts []string, from *simulat
 		return vectors, nil
 	}
 	var made [][]float32
-	sent := &request{target: t, body: t.withInput(input)}
+	sent := &request{target: t, body: t.embeddingBody(input)}
 	for _, text := range input {
 		sent.tokens += price.TextTokens(text)
 	}
@@ -210,41 +210,4 @@ func (s *Session) holdsAll(keys []journal.Key) bool {
 		_, found := s.find(key, 1)
 		return !found
 	})
-}
-
-func (t *target) withInput(input any) object {
-	body := maps.Clone(t.params)
-	body["input"] = input
-	return body
-}
-
-// parseEmbeddings reads a reply in OpenAI's shape or Ollama's.
-func parseEmbeddings(body []byte, want int) ([][]float32, *simulate.Usage, error) {
-	var reply struct {
-		Data []struct {
-			Index     int
-			Embedding []float32
-		}
-		Usage struct {
-			Input *int `json:"prompt_tokens"`
-		}
-		Embeddings [][]float32
-		Input      *int `json:"prompt_eval_count"`
-	}
-	if err := decode(body, &reply); err != nil {
-		return nil, nil, err
-	}
-	vectors, usage := reply.Embeddings, usageOf(reply.Input, new(0), simulate.Usage{})
-	if reply.Data != nil {
-		vectors, usage = make([][]float32, len(reply.Data)), usageOf(reply.Usage.Input, new(0), simulate.Usage{})
-		for _, item := range reply.Data {
-			if item.Index >= 0 && item.Index < len(vectors) {
-				vectors[item.Index] = item.Embedding
-			}
-		}
-	}
-	if len(vectors) != want || slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) == 0 || len(v) != len(vectors[0]) }) {
-		return nil, usage, malformed("not one embedding of the same size for each text")
-	}
-	return vectors, usage, nil
 }

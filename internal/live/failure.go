@@ -33,10 +33,10 @@ func malformed(format string, args ...any) error {
 
 // apiError is an error body in any provider's shape.
 type apiError struct {
-	Message string
-	Type    string
-	Code    any
-	Details struct {
+	Message      string
+	Type, Status string
+	Code         any
+	Details      struct {
 		ErrorCode string `json:"error_code"`
 	}
 }
@@ -72,6 +72,7 @@ func (t *target) refused(status int, header http.Header, body []byte) error {
 	var reply struct {
 		Error   apiError
 		Message string
+		Code    any
 	}
 	// A body that is not JSON is quoted as it stands.
 	_ = json.Unmarshal(body, &reply)
@@ -80,11 +81,13 @@ func (t *target) refused(status int, header http.Header, body []byte) error {
 	// A gateway that gave up may have left the model at work.
 	failed.free = status != http.StatusGatewayTimeout
 	unknown := &simulate.Unknown{}
+	// Gemini answers a wrong key with 400.
+	wrongKey := t.protocol == gemini && status == http.StatusBadRequest && mentions(said, "api key")
 	switch {
 	case status/100 == 3:
 		unknown.Cause = fmt.Sprintf("%s redirects the calls of %q (HTTP %d), and redirects are not followed", t.url.Host, t.name, status)
 		unknown.Remedy = fmt.Sprintf("set endpoints.%s.url in %s to the final address", t.name, config.FileName)
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, wrongKey:
 		// Providers quote part of a wrong key, so the body is not shown.
 		failed.message = fmt.Sprintf("HTTP %d: %s refused the key", status, t.url.Host)
 		if t.planKey {
@@ -95,10 +98,16 @@ func (t *target) refused(status int, header http.Header, body []byte) error {
 	case status == http.StatusNotFound && (t.endpoint.URL != "" || t.endpoint.Model != ""):
 		unknown.Cause = fmt.Sprintf("%s does not have %q: %s", t.url.Host, t.name, failed.message)
 		unknown.Remedy = fmt.Sprintf("check protocol, url and model under endpoints.%s in %s", t.name, config.FileName)
-	case reply.Error.outOfMoney():
+	case reply.Error.Status == "FAILED_PRECONDITION":
+		// Google says so of the caller's country or account, not of the request.
+		unknown.Cause = fmt.Sprintf("%s does not serve %q from here: %s", t.url.Host, t.name, failed.message)
+		unknown.Remedy = "run where the job runs, with a key of its account"
+	case reply.Error.outOfMoney(), reply.Code == "Arrearage":
 		return failed
 	default:
 		failed.retry = status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests || status >= 500
+		// Bedrock's status for an error in the model.
+		failed.retry = failed.retry || t.protocol == bedrock && status == http.StatusFailedDependency
 		if wish := header.Get("X-Should-Retry"); wish == "true" || wish == "false" {
 			failed.retry = wish == "true"
 		}

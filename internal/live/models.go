@@ -38,15 +38,25 @@ type resolved struct {
 	err    error
 }
 
-// Models prepares the models of a router. It fails if a live one cannot be called.
+// Models is ModelsUnder the default profile of the router's agent.
 func (s *Session) Models(router *plan.Router, fakes Fakes) (*Models, error) {
+	return s.prepareModels(nil, router, fakes)
+}
+
+// ModelsUnder prepares the models of a router, with a profile's default model
+// ids. It fails if a live one cannot be called.
+func (s *Session) ModelsUnder(profile plan.Profile, router *plan.Router, fakes Fakes) (*Models, error) {
+	return s.prepareModels(&profile, router, fakes)
+}
+
+func (s *Session) prepareModels(profile *plan.Profile, router *plan.Router, fakes Fakes) (*Models, error) {
 	m := &Models{session: s, fakes: fakes, models: map[modelName]resolved{}, candidates: router.CandidateNames()}
 	var faults []error
 	for _, model := range modelsOf(router) {
 		if _, done := m.models[model]; done || model.name == "" {
 			continue
 		}
-		t, err := s.resolve(router.Agent, model.kind, model.name)
+		t, err := s.resolve(profile, router.Agent, model.kind, model.name)
 		m.models[model] = resolved{t, err}
 		if s.isLive(model.name) && !m.scripted(model.name) {
 			faults = append(faults, s.ready(t, err))
@@ -64,7 +74,7 @@ func (s *Session) Caveats(router *plan.Router) (caveats []string) {
 		if !s.IsReal(name) {
 			continue
 		}
-		if t, err := s.resolve(router.Agent, chatKind, name); err == nil && t.toolsLeftOut != nil {
+		if t, err := s.resolve(nil, router.Agent, chatKind, name); err == nil && t.toolsLeftOut != nil {
 			caveats = append(caveats, fmt.Sprintf(
 				"'%s' was not offered its tools (%s), so it answers where it might call one. Their schemas are not in this plan; a serialized AgentPlan holds them.",
 				name, strings.Join(t.toolsLeftOut, ", ")))
@@ -103,8 +113,8 @@ func (m *Models) Chat(ctx context.Context, call *simulate.Call) (simulate.Reply,
 		result.Err = wrongKind(call)
 	}
 	reply.Provenance = result.Provenance
-	if reply.Origin == simulate.Live || reply.Origin == simulate.Journal {
-		reply.Blocks = model.target.withoutThinking(reply.Blocks)
+	if result.Reply != nil && (reply.Origin == simulate.Live || reply.Origin == simulate.Journal) {
+		reply.Blocks = model.target.asFlinkReads(reply.Blocks)
 	}
 	return reply, result.Err
 }

@@ -11,6 +11,12 @@ import (
 
 // writeOpenAI writes a chat completions request, which Azure and vLLM take too.
 func writeOpenAI(body object, turns []turn, tools []tool) {
+	body["messages"] = openAIMessages(turns)
+	writeFunctions(body, tools)
+}
+
+// openAIMessages writes one message for each turn.
+func openAIMessages(turns []turn) []object {
 	messages := []object{}
 	for _, turn := range turns {
 		message := object{"role": turn.role, "content": plainOrParts(turn, openAIPart)}
@@ -32,8 +38,7 @@ func writeOpenAI(body object, turns []turn, tools []tool) {
 		}
 		messages = append(messages, message)
 	}
-	body["messages"] = messages
-	writeFunctions(body, tools)
+	return messages
 }
 
 func writeFunctions(body object, tools []tool) {
@@ -83,19 +88,35 @@ func (b *replyBuilder) addFunctionCalls(calls []functionCall) {
 	}
 }
 
-// parseOpenAI reads a chat completion. As in Flink, a refusal's words are not the reply's text.
+// choices are the replies in a chat completion.
+type choices []struct {
+	Message *struct {
+		Content          string
+		Reasoning        string
+		ReasoningContent string         `json:"reasoning_content"`
+		ToolCalls        []functionCall `json:"tool_calls"`
+	}
+	FinishReason string `json:"finish_reason"`
+}
+
+// result reads the first choice. As in Flink, a refusal's words are not the reply's text.
+func (c choices) result(usage *simulate.Usage) journal.Result {
+	if len(c) == 0 || c[0].Message == nil {
+		return journal.Result{Err: malformed("no message under choices")}
+	}
+	var blocks replyBuilder
+	message := c[0].Message
+	blocks.add(simulate.ReasoningBlock, cmp.Or(message.ReasoningContent, message.Reasoning))
+	blocks.add(simulate.TextBlock, message.Content)
+	blocks.addFunctionCalls(message.ToolCalls)
+	return blocks.result(c[0].FinishReason, usage)
+}
+
+// parseOpenAI reads a chat completion.
 func parseOpenAI(body []byte) journal.Result {
 	var reply struct {
-		Choices []struct {
-			Message *struct {
-				Content          string
-				Reasoning        string
-				ReasoningContent string         `json:"reasoning_content"`
-				ToolCalls        []functionCall `json:"tool_calls"`
-			}
-			FinishReason string `json:"finish_reason"`
-		}
-		Usage struct {
+		Choices choices
+		Usage   struct {
 			Input  *int          `json:"prompt_tokens"`
 			Output *int          `json:"completion_tokens"`
 			In     inputDetails  `json:"prompt_tokens_details"`
@@ -105,14 +126,6 @@ func parseOpenAI(body []byte) journal.Result {
 	if err := decode(body, &reply); err != nil {
 		return journal.Result{Err: err}
 	}
-	if len(reply.Choices) == 0 || reply.Choices[0].Message == nil {
-		return journal.Result{Err: malformed("no message under choices")}
-	}
-	var blocks replyBuilder
-	message, usage := reply.Choices[0].Message, reply.Usage
-	blocks.add(simulate.ReasoningBlock, cmp.Or(message.ReasoningContent, message.Reasoning))
-	blocks.add(simulate.TextBlock, message.Content)
-	blocks.addFunctionCalls(message.ToolCalls)
-	counted := usageOf(usage.Input, usage.Output, breakdown(usage.In, usage.Out))
-	return blocks.result(reply.Choices[0].FinishReason, counted)
+	usage := reply.Usage
+	return reply.Choices.result(usageOf(usage.Input, usage.Output, breakdown(usage.In, usage.Out)))
 }

@@ -2,7 +2,6 @@ package live
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
@@ -45,18 +44,14 @@ func (t *target) readParams(native bool) {
 	if !native {
 		own = nil
 	}
+	kwargs := t.readKwargs(own)
 	switch t.kind {
 	case chatKind:
 		t.readChatParams(own)
 	case embeddingKind:
-		t.copyArgs(own, "dimensions", "truncate")
+		t.readEmbeddingParams(own)
 	}
-	extra, _ := own.Get("additional_kwargs").Value().(object)
-	if options, ok := t.params["options"].(object); ok {
-		maps.Copy(options, extra)
-	} else {
-		maps.Copy(t.params, extra)
-	}
+	t.addKwargs(kwargs)
 	if t.protocol == anthropic && fixesSampling(t.model) {
 		maps.DeleteFunc(t.params, func(key string, _ any) bool { return key == "temperature" || key == "top_p" || key == "top_k" })
 	}
@@ -95,21 +90,47 @@ func (t *target) readChatParams(own *plan.Node) {
 		t.params["options"] = options
 		return
 	}
-	if hasTemperature {
-		t.params["temperature"] = temperature
-	} else if t.protocol != azure {
-		t.params["temperature"] = 0.1
+	switch {
+	case hasTemperature:
+		t.tuning()["temperature"] = temperature
+	case t.protocol == dashScope:
+		t.tuning()["temperature"] = 0.7
+	case t.protocol != azure:
+		t.tuning()["temperature"] = 0.1
 	}
+	logprobs := text(own.Get("logprobs")) == "true"
 	switch t.protocol {
-	case anthropic:
 	case responses:
 		t.params["store"] = false
 		t.copyArgs(own, "store", "instructions")
 		if effort := own.Get("reasoning_effort").Str(); effort != "" {
 			t.params["reasoning"] = object{"effort": effort}
 		}
-	default:
+	case openAI, vLLM:
 		t.copyArgs(own, "reasoning_effort")
+		if logprobs {
+			t.params["logprobs"], t.params["top_logprobs"] = true, count(text(own.Get("top_logprobs")))
+		}
+	case azure:
+		if logprobs {
+			t.params["logprobs"] = true
+		}
+	}
+}
+
+func (t *target) readEmbeddingParams(own *plan.Node) {
+	switch t.protocol {
+	case bedrock:
+		t.params["normalize"] = true
+		t.copyArgs(own, "dimensions")
+	case dashScope:
+		for _, name := range []string{"dimension", "text_type"} {
+			if value := own.Get(name).Value(); value != nil {
+				t.tuning()[name] = value
+			}
+		}
+	default:
+		t.copyArgs(own, "dimensions", "truncate")
 	}
 }
 
@@ -129,95 +150,5 @@ func overlay(params, values object) {
 		default:
 			params[key] = value
 		}
-	}
-}
-
-// takeLimit moves the cap on a reply's tokens out of the parameters, under
-// whichever name it has there, so that a budget knows it.
-func (t *target) takeLimit() {
-	if t.protocol != ollama || t.connection == nil {
-		t.limit = count(text(cmp.Or(t.setup.Get("max_tokens"), t.setup.Get("max_output_tokens"))))
-	}
-	if t.limit > 0 && t.connection != nil {
-		t.limitField = "max_completion_tokens"
-		if t.language == plan.Python {
-			t.limitField = "max_tokens"
-		}
-	}
-	for _, name := range []string{"max_output_tokens", "max_tokens", "max_completion_tokens"} {
-		if limit := count(t.params[name]); limit > 0 {
-			t.limit, t.limitField = limit, name
-		}
-		delete(t.params, name)
-	}
-	if options, ok := t.params["options"].(object); ok {
-		t.limit = cmp.Or(count(options["num_predict"]), t.limit)
-		delete(options, "num_predict")
-	}
-	if t.endpoint.MaxTokens > 0 {
-		t.limit, t.limitField = t.endpoint.MaxTokens, ""
-	}
-	if t.protocol == anthropic {
-		t.limit = cmp.Or(t.limit, 1024)
-	}
-}
-
-// withLimit returns a request body that caps the reply at so many tokens.
-func (t *target) withLimit(body object, limit int) object {
-	if limit == 0 {
-		return body
-	}
-	body = maps.Clone(body)
-	switch {
-	case t.protocol == ollama:
-		options := object{"num_predict": limit}
-		given, _ := body["options"].(object)
-		maps.Copy(options, given)
-		body["options"] = options
-	case t.protocol == responses:
-		body["max_output_tokens"] = limit
-	case t.protocol == anthropic:
-		body["max_tokens"] = limit
-	case t.limitField != "" && t.endpoint.URL == "":
-		body[t.limitField] = limit
-	case t.protocol == azure || t.atOwnHost():
-		body["max_completion_tokens"] = limit
-	default:
-		// Compatible servers may ignore the newer name; OpenAI's reasoning models refuse this one.
-		body["max_tokens"] = limit
-	}
-	return body
-}
-
-// tool is what a model is told about a tool.
-type tool struct {
-	name, description string
-	schema            json.RawMessage
-	strict            bool
-}
-
-// describe writes a tool with its schema under the protocol's name for that.
-func (t tool) describe(schemaField string) object {
-	described := object{"name": t.name, "description": t.description, schemaField: t.schema}
-	if t.strict {
-		described["strict"] = true
-	}
-	return described
-}
-
-// readTools finds the tools that a setup offers its model.
-func (t *target) readTools(agent *plan.Agent) {
-	strict := text(t.setup.Get("strict")) == "true" || text(t.setup.Get("strict_tools")) == "true"
-	for _, item := range t.setup.Get("tools").Elements() {
-		resource := agent.Resource(plan.ToolResource, item.Str())
-		if resource == nil || !json.Valid([]byte(resource.Schema)) {
-			t.toolsLeftOut = append(t.toolsLeftOut, item.Str())
-			continue
-		}
-		var java struct{ Metadata struct{ Description string } }
-		// A Python provider has no such string, and a description is optional.
-		_ = json.Unmarshal([]byte(resource.Node.Get("serializedResource").Str()), &java)
-		description := cmp.Or(resource.Node.Get("serialized").Get("metadata").Get("description").Str(), java.Metadata.Description)
-		t.tools = append(t.tools, tool{resource.Name, description, json.RawMessage(resource.Schema), strict})
 	}
 }

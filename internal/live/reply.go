@@ -45,6 +45,11 @@ func (b *replyBuilder) add(blockType simulate.BlockType, text string) {
 	}
 }
 
+// fail makes the reply a failed call, which is stored since it was paid for.
+func (b *replyBuilder) fail(format string, args ...any) {
+	b.err = &failure{message: fmt.Sprintf(format, args...), lasting: true}
+}
+
 // addCall takes a tool's arguments as JSON, or as JSON within a string.
 func (b *replyBuilder) addCall(id, name string, input json.RawMessage) {
 	var quoted string
@@ -54,7 +59,7 @@ func (b *replyBuilder) addCall(id, name string, input json.RawMessage) {
 	call := &simulate.ToolUse{CallID: id, Name: name, Input: input}
 	var compact bytes.Buffer
 	if json.Compact(&compact, arguments(call)) != nil || !strings.HasPrefix(compact.String(), "{") {
-		b.err = &failure{message: fmt.Sprintf("the arguments for the tool %.100q are not a JSON object", name), lasting: true}
+		b.fail("the arguments for the tool %.100q are not a JSON object", name)
 		return
 	}
 	call.Input, b.called = compact.Bytes(), true

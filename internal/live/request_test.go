@@ -33,7 +33,7 @@ func TestRequestsFollowThePlanAndFlinksDefaults(t *testing.T) {
 			name: "Python OpenAI", class: "openai", connection: key + ", timeout: 2.5, max_retries: '1', default_headers: {X-Team: blue}",
 			setup: "model: o, temperature: 0, max_tokens: 50, reasoning_effort: low, additional_kwargs: {seed: 7, stream: true, model: dear}",
 			url:   "api.openai.com/v1/chat/completions", header: "X-Team: blue", timeout: 2500 * time.Millisecond, retries: 1,
-			body: `{"model":"o","temperature":0,"max_tokens":50,"reasoning_effort":"low","seed":7,` + hi + `}`,
+			body: `{"model":"dear","temperature":0,"max_tokens":50,"reasoning_effort":"low","seed":7,` + hi + `}`,
 		},
 		{
 			name: "Responses", class: "openai_responses, type: java", connection: key + ", timeout: 0", setup: "max_tokens: 50, reasoning_effort: low, instructions: Be brief",
@@ -47,8 +47,8 @@ func TestRequestsFollowThePlanAndFlinksDefaults(t *testing.T) {
 			body: `{"model":"a/b",` + hi + `}`,
 		},
 		{
-			name: "Azure v1", class: "azure_openai, type: java", connection: key + ", api_version: x, azure_url_path_mode: UNIFIED, azure_endpoint: 'https://mine.openai.azure.com'", setup: "model: d",
-			url: "mine.openai.azure.com/openai/v1/chat/completions", header: "Api-Key: " + planKey, timeout: time.Minute, retries: 3,
+			name: "Azure v1", class: "azure_openai, type: java", connection: key + ", api_version: x, azure_url_path_mode: UNIFIED, azure_endpoint: 'https://mine.openai.azure.com/openai/v1'", setup: "model: d",
+			url: "mine.openai.azure.com/openai/v1/chat/completions?api-version=x", header: "Api-Key: " + planKey, timeout: time.Minute, retries: 3,
 			body: `{"model":"d",` + hi + `}`,
 		},
 		{
@@ -77,7 +77,7 @@ func TestRequestsFollowThePlanAndFlinksDefaults(t *testing.T) {
 			body: `{"model":"q","think":false,"stream":false,"keep_alive":"5m","options":{"temperature":0.75,"num_ctx":2048,"num_predict":9},` + hi + `}`,
 		},
 		{
-			name: "an endpoint for a provider that we do not speak", class: "gemini, type: java", connection: key + ", timeout: 1", setup: "temperature: 0.5, max_output_tokens: 9, additional_kwargs: {top_k: 1}",
+			name: "an endpoint in another protocol", class: "gemini, type: java", connection: key + ", timeout: 1", setup: "temperature: 0.5, max_output_tokens: 9, additional_kwargs: {top_k: 1}",
 			endpoint: config.Endpoint{Protocol: "OpenAI", URL: "http://localhost:4000/v1/"},
 			url:      "localhost:4000/v1/chat/completions", header: "Authorization: ", timeout: time.Minute, retries: 3,
 			body: `{"model":"gemini-3.1-pro-preview","temperature":0.5,"max_tokens":9,` + hi + `}`,
@@ -210,7 +210,7 @@ func TestSetUpFaultsStopTheRun(t *testing.T) {
 		class, connection string
 		endpoint          config.Endpoint
 	}{
-		`does not speak bedrock, the provider of "m"` + "\n  give it a protocol": {class: "bedrock, type: java"},
+		`does not speak watsonx, the provider of "m"` + "\n  give it a protocol": {class: "watsonx, type: java"},
 		`does not speak com.acme.Chat`:                                           {class: "com.acme.Chat, type: java"},
 		`does not declare the chat model "m"`:                                    {},
 		`did you mean "anthropic"?`:                                              {endpoint: config.Endpoint{Protocol: "antropic"}},

@@ -30,6 +30,12 @@ type target struct {
 	// setup and connection are the plan's arguments, where they apply.
 	setup, connection *plan.Node
 	endpoint          config.Endpoint
+	// clientOptions are those of Python's additional_kwargs that are not for the body.
+	clientOptions map[string]*plan.Node
+	// renamed: the model called is not the one by which the plan is priced.
+	renamed bool
+	// vertex is set for a Gemini model on Vertex AI.
+	vertex *vertex
 	// params are the parts of a request that are the same in every call.
 	params object
 	// limit caps a reply's tokens, and limitField is its name in OpenAI's protocol. 0 is no cap.
@@ -41,7 +47,12 @@ type target struct {
 	rate         *price.Rate
 	window       int
 
-	url     *url.URL
+	url *url.URL
+	// urlVariable is where in the environment the address came from, if anywhere.
+	urlVariable string
+	atOwnHost   bool
+	// signer is set if requests are signed, in place of carrying a key.
+	signer  *awsSigner
 	header  http.Header
 	secrets secrets
 	timeout time.Duration
@@ -50,6 +61,8 @@ type target struct {
 	planKey bool
 	// keyVariable is where in the environment the key was looked for, if anywhere.
 	keyVariable string
+	// bearer: Anthropic's key goes as a bearer token.
+	bearer bool
 	// fault, once set, is why the model cannot be called from here. Its journal can still be read.
 	fault atomic.Pointer[simulate.Unknown]
 	// answered: the server has been reached.
@@ -62,13 +75,19 @@ type target struct {
 var errUndeclared = errors.New("the plan does not declare it")
 
 // resolve works out what a model is sent, and where. It opens no socket.
-func (s *Session) resolve(agent *plan.Agent, of kind, name string) (*target, error) {
+// Without a profile, default model ids are those of the agent's default profile.
+func (s *Session) resolve(profile *plan.Profile, agent *plan.Agent, of kind, name string) (*target, error) {
 	t := &target{name: name, kind: of, language: plan.Java, endpoint: s.options.Endpoints[name]}
 	setupType, connectionType := of.resourceTypes()
 	setup := agent.Resource(setupType, name)
 	var connection *plan.Resource
 	if setup != nil {
-		t.setup, t.model, t.language = setup.Args, agent.ModelID(setup), setup.Language
+		t.setup, t.language = setup.Args, setup.Language
+		t.model = agent.ModelID(setup)
+		if profile != nil {
+			id := profile.ModelID(agent, setup)
+			t.model, t.renamed = id, id != t.model
+		}
 		connection = agent.Resource(connectionType, setup.Args.Get("connection").Str())
 	}
 	if connection != nil {
@@ -81,17 +100,21 @@ func (s *Session) resolve(agent *plan.Agent, of kind, name string) (*target, err
 	if !slices.Contains(of.protocols(), t.protocol) {
 		return nil, t.unspoken(agent, setup, connection)
 	}
+	native := t.protocol == planProtocol
+	if !native {
+		t.connection = nil
+	} else if of == embeddingKind {
+		t.model = cmp.Or(t.model, providerFor(t.protocol, of, t.language).defaultModel)
+	}
 	if t.model == "" {
 		return nil, &simulate.Unknown{
 			Cause:  fmt.Sprintf("nothing says which of the provider's models %q is", name),
 			Remedy: fmt.Sprintf("set model in its setup, or under endpoints.%s in %s", name, config.FileName),
 		}
 	}
-	t.provider = providerFor(t.protocol, of, t.language)
-	if t.protocol != planProtocol {
-		t.connection = nil
-	}
-	t.readParams(t.protocol == planProtocol)
+	t.readParams(native)
+	t.readProvider(s.options.Getenv)
+	t.readPatience()
 	t.readTools(agent)
 	t.readPrice(s.options.Prices, agent)
 	t.fault.Store(s.connect(t))
@@ -121,48 +144,42 @@ func (t *target) unspoken(agent *plan.Agent, setup, connection *plan.Resource) e
 
 // readPrice finds the price of the model that is really called.
 func (t *target) readPrice(prices *price.Table, agent *plan.Agent) {
-	if t.endpoint.Model == "" && t.kind != embeddingKind {
+	if t.endpoint.Model == "" && !t.renamed && t.kind != embeddingKind {
 		t.rate, t.window = prices.Rate(agent, t.name), prices.ContextWindow(agent, t.name)
 		return
 	}
-	t.rate = cmp.Or(prices.Rate(nil, t.name), prices.Rate(nil, t.model))
-	t.window = cmp.Or(prices.ContextWindow(nil, t.name), prices.ContextWindow(nil, t.model))
+	// LiteLLM lists many models only under their provider's name.
+	for _, id := range []string{t.name, t.model, t.protocol + "/" + t.model} {
+		t.rate = cmp.Or(t.rate, prices.Rate(nil, id))
+		t.window = cmp.Or(t.window, prices.ContextWindow(nil, id))
+	}
 }
 
-// connect settles the address, the key and the patience of a target, or says why it cannot be called.
-func (s *Session) connect(t *target) *simulate.Unknown {
+// readPatience settles a target's time-out and retries.
+func (t *target) readPatience() {
 	t.timeout, t.retries = t.provider.timeout, t.provider.retries
-	if seconds, ok := number(t.connection.Get(t.provider.timeoutArg)); ok {
-		const day = 24 * 60 * 60
-		t.timeout = time.Duration(min(seconds, day) * float64(time.Second))
+	for _, given := range []*plan.Node{
+		t.connection.Get(t.provider.timeoutArg), t.clientOptions[t.provider.timeoutArg],
+	} {
+		if seconds, ok := number(given); ok {
+			const day = 24 * 60 * 60
+			t.timeout = time.Duration(min(seconds, day) * float64(time.Second))
+		}
 	}
-	if retries, ok := number(t.connection.Get("max_retries")); ok && t.protocol != ollama {
+	if retries, ok := number(t.connection.Get(t.provider.retriesArg)); ok {
 		t.retries = int(min(retries, maxRetries))
 	}
 	t.timeout = cmp.Or(t.endpoint.Timeout, t.timeout)
 	t.retries = min(*cmp.Or(t.endpoint.MaxRetries, &t.retries), maxRetries)
+}
 
-	var written string
-	for _, name := range t.provider.urlArgs {
-		written = cmp.Or(written, t.connection.Get(name).Str())
+// connect settles the address and the key of a target, or says why it cannot be called.
+func (s *Session) connect(t *target) *simulate.Unknown {
+	asPlanned, fault := t.locate(s.options.Getenv)
+	if fault != nil {
+		return fault
 	}
-	if written == "" && t.provider.urlVariable != "" {
-		written = s.options.Getenv(t.provider.urlVariable)
-	}
-	planned := parseURL(cmp.Or(written, t.provider.url))
-	base := planned
-	if t.endpoint.URL != "" {
-		base = parseURL(t.endpoint.URL)
-	}
-	if base == nil {
-		// The text is not shown, since a URL may hold a password.
-		return &simulate.Unknown{
-			Cause:  fmt.Sprintf("%q has no URL that starts with http:// or https://", t.name),
-			Remedy: fmt.Sprintf("set one in its connection, or as endpoints.%s.url in %s", t.name, config.FileName),
-		}
-	}
-	t.url = t.route(base)
-	if fault := s.authorize(t, planned != nil && sameOrigin(planned, base)); fault != nil {
+	if fault := s.authorize(t, asPlanned); fault != nil {
 		return fault
 	}
 	if s.options.MaxCost != nil && t.rate == nil {
@@ -172,46 +189,4 @@ func (s *Session) connect(t *target) *simulate.Unknown {
 		}
 	}
 	return nil
-}
-
-// parseURL returns nil for anything but an HTTP address.
-func parseURL(text string) *url.URL {
-	parsed, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return nil
-	}
-	return parsed
-}
-
-// route returns the address that a target's calls are posted to.
-func (t *target) route(base *url.URL) *url.URL {
-	path := "chat/completions"
-	switch {
-	case t.protocol == typeSafe:
-		path = "v1/systemone"
-	case t.kind == decisionKind:
-		path = "decisions"
-	case t.protocol == ollama && t.kind == embeddingKind:
-		path = "api/embed"
-	case t.kind == embeddingKind:
-		path = "embeddings"
-	case t.protocol == ollama:
-		path = "api/chat"
-	case t.protocol == anthropic:
-		path = "v1/messages"
-	case t.protocol == responses:
-		path = "responses"
-	}
-	if t.protocol != azure || strings.HasSuffix(strings.TrimRight(base.Path, "/"), "/openai/v1") {
-		return base.JoinPath(path)
-	}
-	query := base.Query()
-	version := cmp.Or(query.Get("api-version"), text(t.connection.Get("api_version")))
-	if version == "" || strings.EqualFold(t.connection.Get("azure_url_path_mode").Str(), "UNIFIED") {
-		return base.JoinPath("openai/v1", path)
-	}
-	address := base.JoinPath("openai/deployments", url.PathEscape(t.model), path)
-	query.Set("api-version", version)
-	address.RawQuery = query.Encode()
-	return address
 }

@@ -101,7 +101,7 @@ func (s *Session) try(ctx context.Context, request *request) journal.Result {
 	if fault := s.faultOf(t); fault != nil {
 		return journal.Result{Err: fault}
 	}
-	body, err := encode(t.withLimit(request.body, t.limit))
+	body, err := encode(t.onWire(request.body, t.limit))
 	if err != nil {
 		return journal.Result{Err: t.unencodable(err)}
 	}
@@ -114,7 +114,7 @@ func (s *Session) try(ctx context.Context, request *request) journal.Result {
 		return journal.Result{Err: err}
 	}
 	if held.imposed {
-		body, _ = encode(t.withLimit(request.body, held.limit))
+		body, _ = encode(t.onWire(request.body, held.limit))
 	}
 	if err := s.awaitTurn(ctx); err != nil {
 		s.budget.settle(held, simulate.Usage{})
@@ -158,7 +158,11 @@ func (s *Session) awaitTurn(ctx context.Context) error {
 }
 
 func reachedLimit(result journal.Result, limit int) bool {
-	return result.Reply != nil && (result.Reply.FinishReason == "length" || result.Usage != nil && result.Usage.Output == limit)
+	if result.Reply == nil {
+		return false
+	}
+	finish := result.Reply.FinishReason
+	return finish == "length" || finish == geminiCut || result.Usage != nil && result.Usage.Output == limit
 }
 
 func (s *Session) post(parent context.Context, request *request, body []byte) journal.Result {
@@ -203,6 +207,11 @@ func (s *Session) exchange(ctx context.Context, t *target, body []byte) (int, ht
 		return 0, nil, nil, err
 	}
 	request.Header = t.header.Clone()
+	if t.signer != nil {
+		if err := t.signer.sign(request, body, time.Now()); err != nil {
+			return 0, nil, nil, err
+		}
+	}
 	response, err := s.client.Do(request)
 	if err != nil {
 		return 0, nil, nil, err

@@ -2,19 +2,18 @@ package live
 
 import (
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"routerctl/internal/secret"
+	"routerctl/plan"
 	"routerctl/simulate"
 )
 
@@ -67,7 +66,9 @@ func isLoopback(address *url.URL) bool {
 
 func isSecure(address *url.URL) bool { return address.Scheme == "https" && portOf(address) == "443" }
 
-func (t *target) atOwnHost() bool { return isSecure(t.url) && hostOf(t.url) == t.provider.ownHost }
+func isOwnHost(address *url.URL, of provider) bool {
+	return isSecure(address) && regexp.MustCompile("^("+of.ownHosts+")$").MatchString(hostOf(address))
+}
 
 // atAzure reports whether a target is an Azure resource. Anyone can name one, so it is not an own host.
 func (t *target) atAzure() bool {
@@ -89,41 +90,42 @@ func (s *Session) grantFor(address *url.URL) (Grant, bool) {
 // authorize checks that a target's host may be called, and gives it its
 // headers. The plan's own key and headers go only to the address in the plan.
 func (s *Session) authorize(t *target, asPlanned bool) *simulate.Unknown {
-	host := t.url.Host
 	grant, granted := s.grantFor(t.url)
-	if !granted && !t.atOwnHost() && !t.atAzure() && !isLoopback(t.url) {
-		return &simulate.Unknown{
-			Cause:  fmt.Sprintf("%q is at %s://%s, which is neither its provider's own host nor loopback", t.name, t.url.Scheme, host),
-			Remedy: "if you trust that host with your prompts and key, add --allow-host " + host,
-		}
+	if !granted && !t.atOwnHost && !t.atAzure() && !isLoopback(t.url) {
+		return t.notAllowed()
 	}
-	t.header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {"routerctl"}}
+	t.header = http.Header{
+		"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {"routerctl"},
+	}
 	var planned string
 	if asPlanned {
-		for _, field := range t.connection.Get("default_headers").Entries() {
-			t.header.Set(field.Key.Text, text(field.Value))
-		}
-		planned = strings.TrimSpace(text(t.connection.Get("api_key")))
-	}
-	if grant.paired {
-		t.keyVariable = grant.variable
-	} else if (granted || t.atOwnHost()) && secret.IsPlaceholder(planned) {
-		t.keyVariable = t.provider.keyVariable
+		t.addPlannedHeaders()
+		planned = t.plannedKey()
 	}
 	var key string
-	if t.keyVariable != "" {
-		key = strings.TrimSpace(s.options.Getenv(t.keyVariable))
+	if grant.paired {
+		t.keyVariable = grant.variable
+		if grant.variable != "" {
+			key = strings.TrimSpace(s.options.Getenv(grant.variable))
+		}
+	} else if (granted || t.atOwnHost) && secret.IsPlaceholder(planned) {
+		key = t.keyFromEnvironment(s.options.Getenv)
 	}
 	// A stand-in such as "EMPTY" may be what a server of one's own expects. ${NAME} is never looked up.
-	hosted := t.atOwnHost() || t.atAzure()
-	if key == "" && grant.variable == "" && !strings.Contains(planned, "${") && (!hosted || !secret.IsPlaceholder(planned)) {
+	hosted := t.atOwnHost || t.atAzure()
+	if key == "" && grant.variable == "" && !strings.Contains(planned, "${") &&
+		(!hosted || !secret.IsPlaceholder(planned)) {
 		key, t.planKey = planned, planned != ""
 	}
-	if key == "" && (hosted || grant.variable != "") {
-		return &simulate.Unknown{Cause: fmt.Sprintf("%q needs a key for %s", t.name, host), Remedy: t.keyRemedy()}
+	if key == "" && t.signer == nil && (hosted || grant.variable != "") {
+		cause := fmt.Sprintf("%q needs a key for %s", t.name, t.url.Host)
+		return &simulate.Unknown{Cause: cause, Remedy: t.keyRemedy()}
 	}
 	t.setKey(key)
-	t.secrets = secretsOf(t.url, t.header)
+	t.secrets = secretsOf(t.url, t.header, t.signer.secrets()...)
+	if key == "" && asPlanned && t.connection != nil && t.header.Get("Authorization") == "" {
+		t.setKey(t.provider.standInKey)
+	}
 	for name, values := range t.header {
 		if !isToken(name) || strings.ContainsFunc(values[0], unicode.IsControl) {
 			return &simulate.Unknown{
@@ -135,11 +137,80 @@ func (s *Session) authorize(t *target, asPlanned bool) *simulate.Unknown {
 	return nil
 }
 
-func (t *target) keyRemedy() string {
-	if t.keyVariable != "" {
-		return "set " + t.keyVariable
+func (t *target) notAllowed() *simulate.Unknown {
+	where := t.url.Scheme + "://" + t.url.Host
+	if t.urlVariable != "" {
+		where += " (from " + t.urlVariable + ")"
 	}
-	return fmt.Sprintf("set %s and add --allow-host %s=%[1]s", t.provider.keyVariable, t.url.Host)
+	return &simulate.Unknown{
+		Cause: fmt.Sprintf("%q is at %s, which is neither its provider's own host nor loopback",
+			t.name, where),
+		Remedy: "if you trust that host with your prompts and key, add --allow-host " + t.url.Host,
+	}
+}
+
+func (t *target) addPlannedHeaders() {
+	sources := []*plan.Node{t.clientOptions["extra_headers"], t.clientOptions["headers"]}
+	// Flink's other connections have no such argument.
+	if slices.Contains([]string{openAI, responses, vLLM}, t.protocol) {
+		sources = slices.Insert(sources, 0, t.connection.Get("default_headers"))
+	}
+	for _, headers := range sources {
+		for _, field := range headers.Entries() {
+			t.header.Set(field.Key.Text, text(field.Value))
+		}
+	}
+	if workspace := t.clientOptions["workspace"].Str(); workspace != "" {
+		t.header.Set("X-DashScope-WorkSpace", workspace)
+	}
+}
+
+func (t *target) plannedKey() string {
+	if t.protocol == bedrock || t.inVertexProject() {
+		return ""
+	}
+	return strings.TrimSpace(text(cmp.Or(t.clientOptions["api_key"], t.connection.Get("api_key"))))
+}
+
+// keyFromEnvironment takes the credentials that the provider's client would find in variables.
+func (t *target) keyFromEnvironment(getenv func(string) string) string {
+	t.keyVariable = t.provider.keyVariables[0]
+	for _, variable := range t.provider.keyVariables {
+		if key := strings.TrimSpace(getenv(variable)); key != "" {
+			t.keyVariable, t.bearer = variable, variable == anthropicTokenVariable
+			t.addAccount(getenv)
+			return key
+		}
+	}
+	if t.protocol == bedrock {
+		t.signer = awsSignerFor(t, getenv)
+		t.keyVariable = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or " + t.keyVariable
+	}
+	return ""
+}
+
+// addAccount says whom to bill, as OpenAI's Python client does.
+func (t *target) addAccount(getenv func(string) string) {
+	if t.protocol != openAI || t.language != plan.Python {
+		return
+	}
+	for header, variable := range map[string]string{
+		"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID",
+	} {
+		if value := cmp.Or(t.header.Get(header), getenv(variable)); value != "" {
+			t.header.Set(header, value)
+		}
+	}
+}
+
+func (t *target) keyRemedy() string {
+	switch {
+	case t.keyVariable != "":
+		return "set " + t.keyVariable
+	case t.protocol == bedrock:
+		return "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and add --allow-host " + t.url.Host
+	}
+	return fmt.Sprintf("set %s and add --allow-host %s=%[1]s", t.provider.keyVariables[0], t.url.Host)
 }
 
 func (t *target) setKey(key string) {
@@ -148,10 +219,12 @@ func (t *target) setKey(key string) {
 	}
 	switch {
 	case key == "":
-	case t.protocol == anthropic:
+	case t.protocol == anthropic && !t.bearer:
 		t.header.Set("X-Api-Key", key)
 	case t.protocol == azure:
 		t.header.Set("Api-Key", key)
+	case t.protocol == gemini && !t.inVertexProject():
+		t.header.Set("X-Goog-Api-Key", key)
 	default:
 		t.header.Set("Authorization", "Bearer "+key)
 	}
@@ -161,41 +234,4 @@ func isToken(name string) bool {
 	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
 		return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
 	})
-}
-
-// secrets are the texts that must not come back from a server into any output, longest first.
-type secrets []string
-
-// minSecret keeps a stand-in key such as "EMPTY" or "ollama" from being cut out of replies.
-const minSecret = 8
-
-func secretsOf(address *url.URL, header http.Header) secrets {
-	var found secrets
-	for _, fields := range []map[string][]string{header, address.Query()} {
-		for name, values := range fields {
-			if secret.IsName(name) || mentions(name, "key", "auth", "sig") {
-				found = append(found, strings.TrimPrefix(values[0], "Bearer "))
-			}
-		}
-	}
-	if user := address.User; user != nil {
-		password, _ := user.Password()
-		found = append(found, cmp.Or(password, user.Username()), base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
-	}
-	for _, plain := range slices.Clone(found) {
-		quoted, _ := jsontext.AppendQuote(nil, plain)
-		found = append(found, url.QueryEscape(plain), string(quoted[1:len(quoted)-1]), strings.ReplaceAll(plain, "/", `\/`))
-	}
-	slices.SortFunc(found, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	return slices.Compact(found)
-}
-
-// mask hides the secrets of at least that length.
-func (s secrets) mask(text string, shortest int) string {
-	for _, spelling := range s {
-		if len(spelling) >= shortest {
-			text = strings.ReplaceAll(text, spelling, secret.Hidden)
-		}
-	}
-	return text
 }

@@ -2,7 +2,9 @@ package live
 
 import (
 	"fmt"
+	"os"
 	"reflect"
+	"strings"
 	"testing"
 
 	"routerctl/internal/config"
@@ -63,5 +65,30 @@ func TestAVersion1JournalIsStillRead(t *testing.T) {
 	}
 	if got := version1Run(t, nil, Options{Journal: stored}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+// The journal is never made again either.
+func TestTheReleasesJournalHitsWhereItsRequestWasRight(t *testing.T) {
+	stored, err := journal.Read("testdata/released-journal.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer stored.Close()
+	setups, err := os.ReadFile("testdata/released-setups.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(setups)) {
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		cells := strings.Split(line, "|")
+		endpoints := map[string]config.Endpoint{"m": {Protocol: strings.TrimSpace(cells[4])}}
+		r := newRig(t, nil, Options{Journal: stored, Endpoints: endpoints})
+		got := outcome(t, r.models(t, routerWith(t, nil, cells[1], cells[2], cells[3])), asking("hi"))
+		if strings.HasPrefix(got, "journal") != strings.HasPrefix(line, "yes") {
+			t.Errorf("%sgives %s", line, got)
+		}
 	}
 }
