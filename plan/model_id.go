@@ -3,28 +3,25 @@ package plan
 import "cmp"
 
 // ModelID returns the provider's id of a model, such as "gpt-4o": the setup's,
-// else its connection's, else the default of Flink's class. It is empty if the
+// else the default of Flink's class, else its connection's. It is empty if the
 // plan does not say. The defaults are those of the agent's default profile.
 func (a *Agent) ModelID(model *Resource) string {
-	if id := a.declaredModelID(model); id != "" || model.Type != ChatModel {
+	if id := model.Args.Get("model").Str(); id != "" || model.Type != ChatModel {
 		return id
 	}
-	return a.defaultProfile().defaultModelID(model.Provider)
+	return a.defaultProfile().ModelID(a, model)
 }
 
 // ModelID is Agent.ModelID with this profile's defaults.
 func (p Profile) ModelID(agent *Agent, model *Resource) string {
-	if id := agent.declaredModelID(model); id != "" || model.Type != ChatModel {
-		return id
-	}
-	return p.defaultModelID(model.Provider)
-}
-
-func (a *Agent) declaredModelID(model *Resource) string {
 	if id := model.Args.Get("model").Str(); id != "" || model.Type != ChatModel {
 		return id
 	}
-	connection := a.Resource(ChatModelConnection, model.Args.Get("connection").Str())
+	// A setup fills in its default before the connection is asked.
+	if id := p.defaultModelID(model.Provider); id != "" {
+		return id
+	}
+	connection := agent.Resource(ChatModelConnection, model.Args.Get("connection").Str())
 	if connection == nil {
 		return ""
 	}
