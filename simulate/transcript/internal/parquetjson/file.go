@@ -1,18 +1,25 @@
 // Package parquetjson reads a Parquet file as JSON Lines, a row a line, holding
 // only one page of each chosen column at a time.
+//
+// It takes the metadata, encodings and codecs from parquet-go, but not that
+// module's root package, which links protobuf and so slows every command's start.
 package parquetjson
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 
-	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 )
 
 // File is an io.Reader of a Parquet file's rows.
 type File struct {
-	groups []parquet.RowGroup
+	from   io.ReaderAt
+	size   int64
+	groups []format.RowGroup
 	// columns are the top-level ones that are read.
 	columns []*node
 	// left counts the rows of the open row group that are still to read.
@@ -26,19 +33,31 @@ type File struct {
 // Open reads the footer.
 func Open(from io.ReaderAt, size int64) (f *File, err error) {
 	defer blameFile(&err)
-	file, err := parquet.OpenFile(from, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
-		parquet.ReadBufferSize(32<<10))
-	if err != nil {
-		return nil, err
+	var end [8]byte
+	if _, err := from.ReadAt(end[:], size-int64(len(end))); err != nil {
+		return nil, errBadFooter
 	}
-	f = &File{groups: file.RowGroups()}
-	for _, column := range file.Root().Columns() {
-		f.columns = append(f.columns, newNode(column))
+	length := int64(binary.LittleEndian.Uint32(end[:]))
+	if length > size {
+		return nil, errBadFooter
 	}
-	return f, nil
+	footer := make([]byte, length)
+	if _, err := from.ReadAt(footer, size-int64(len(end))-length); err != nil {
+		return nil, errBadFooter
+	}
+	var metadata format.FileMetaData
+	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(footer)).Decode(&metadata); err != nil {
+		return nil, errBadFooter
+	}
+	schema := schemaReader{elements: metadata.Schema[1:]}
+	root := &node{}
+	schema.addChildren(root, &metadata.Schema[0])
+	return &File{from: from, size: size, groups: metadata.RowGroups, columns: root.children}, nil
 }
 
-// blameFile turns the library's panic at a damaged file into an error.
+var errBadFooter = errors.New("the Parquet footer is damaged")
+
+// blameFile turns a panic into an error. Lengths and indexes that a damaged file gets wrong cause one.
 func blameFile(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("the Parquet data is damaged: %v", cause)
@@ -78,7 +97,7 @@ func (f *File) Read(p []byte) (int, error) {
 
 func (f *File) nextRow() (err error) {
 	defer blameFile(&err)
-	for f.left <= 0 {
+	for f.left == 0 {
 		if err := f.nextGroup(); err != nil {
 			return err
 		}
@@ -103,99 +122,18 @@ func (f *File) nextRow() (err error) {
 }
 
 func (f *File) nextGroup() error {
-	for _, column := range f.columns {
-		for _, leaf := range column.leaves {
-			if err := leaf.close(); err != nil {
-				return err
-			}
-		}
-	}
 	if len(f.groups) == 0 || len(f.columns) == 0 {
 		return io.EOF
 	}
-	chunks := f.groups[0].ColumnChunks()
-	f.left, f.groups = f.groups[0].NumRows(), f.groups[1:]
+	group := &f.groups[0]
+	f.left, f.groups = group.NumRows, f.groups[1:]
+	if f.left < 0 {
+		return errBadFooter
+	}
 	for _, column := range f.columns {
 		for _, leaf := range column.leaves {
-			leaf.pages = chunks[leaf.index].Pages()
+			leaf.open(f.from, f.size, &group.Columns[leaf.index].MetaData)
 		}
 	}
 	return nil
-}
-
-// cursor reads the values of one leaf column in one row group.
-type cursor struct {
-	index  int
-	pages  parquet.Pages
-	page   parquet.Page
-	reader parquet.ValueReader
-	// values are those of buffer that have not been taken. They last as long as page.
-	values []parquet.Value
-	buffer []parquet.Value
-	err    error
-}
-
-var errShortColumn = errors.New("it has fewer values than the file has rows")
-
-// peek returns the next value, or nil after the last or at an error.
-func (c *cursor) peek() *parquet.Value {
-	for len(c.values) == 0 {
-		if c.err != nil || c.reader == nil && !c.nextPage() {
-			return nil
-		}
-		n, err := c.reader.ReadValues(c.buffer)
-		c.values = c.buffer[:n]
-		if errors.Is(err, io.EOF) || n == 0 && err == nil {
-			c.reader = nil
-		} else if err != nil {
-			c.err = err
-		}
-	}
-	return &c.values[0]
-}
-
-// take returns the next value, which is valid until the next peek or take.
-func (c *cursor) take() parquet.Value {
-	next := c.peek()
-	if next == nil {
-		if c.err == nil {
-			c.err = errShortColumn
-		}
-		return parquet.Value{}
-	}
-	c.values = c.values[1:]
-	return *next
-}
-
-func (c *cursor) nextPage() bool {
-	c.releasePage()
-	page, err := c.pages.ReadPage()
-	if err != nil {
-		if !errors.Is(err, io.EOF) {
-			c.err = err
-		}
-		return false
-	}
-	if c.buffer == nil {
-		c.buffer = make([]parquet.Value, 128)
-	}
-	c.page, c.reader = page, page.Values()
-	return true
-}
-
-func (c *cursor) releasePage() {
-	if c.page != nil {
-		parquet.Release(c.page)
-	}
-	c.page, c.reader, c.values = nil, nil, nil
-}
-
-func (c *cursor) close() error {
-	c.releasePage()
-	if c.pages == nil {
-		return nil
-	}
-	pages := c.pages
-	c.pages = nil
-	return pages.Close()
 }

@@ -1,7 +1,7 @@
 package parquetjson
 
 import (
-	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"routerctl/simulate/transcript/internal/jsonscan"
@@ -27,34 +27,65 @@ type node struct {
 	entry bool
 }
 
-func newNode(column *parquet.Column) *node {
-	n := &node{
-		name:       column.Name(),
-		key:        append(jsonscan.AppendQuoted(nil, column.Name()), ':'),
-		repeated:   column.Repeated(),
-		definition: column.MaxDefinitionLevel(),
-		repetition: column.MaxRepetitionLevel(),
+// schemaReader builds nodes from the footer's flat list of them.
+type schemaReader struct {
+	elements []format.SchemaElement
+	leaves   int
+	depth    int
+}
+
+func (s *schemaReader) addChildren(parent *node, element *format.SchemaElement) {
+	const deepest = 200
+	if s.depth++; s.depth > deepest {
+		panic("its schema is nested too deeply")
 	}
-	if column.Leaf() {
-		n.scalar, n.leaves = writerFor(column.Type()), []*cursor{{index: column.Index()}}
+	for range element.NumChildren.V {
+		child := s.next(parent)
+		parent.children, parent.leaves = append(parent.children, child), append(parent.leaves, child.leaves...)
+	}
+	s.depth--
+}
+
+func isMarked(element *format.SchemaElement, converted deprecated.ConvertedType) bool {
+	return element.ConvertedType.Valid && element.ConvertedType.V == converted
+}
+
+func (s *schemaReader) next(parent *node) *node {
+	element := &s.elements[0]
+	s.elements = s.elements[1:]
+	n := &node{
+		name:       element.Name,
+		key:        append(jsonscan.AppendQuoted(nil, element.Name), ':'),
+		repeated:   element.RepetitionType.V == format.Repeated,
+		definition: parent.definition,
+		repetition: parent.repetition,
+	}
+	if element.RepetitionType.V != format.Required {
+		n.definition++
+	}
+	if n.repeated {
+		n.repetition++
+	}
+	if element.Type.Valid && element.NumChildren.V == 0 {
+		n.scalar = writerFor(element)
+		n.leaves = []*cursor{{index: s.leaves, element: element, maxDefinition: n.definition, maxRepetition: n.repetition}}
+		s.leaves++
 		return n
 	}
-	for _, inner := range column.Columns() {
-		child := newNode(inner)
-		n.children, n.leaves = append(n.children, child), append(n.leaves, child.leaves...)
-	}
-	logical := column.Type().LogicalType()
-	if logical == nil || len(n.children) != 1 || !n.children[0].repeated {
+	s.addChildren(n, element)
+	if len(n.children) != 1 || !n.children[0].repeated {
 		return n
 	}
 	item := n.children[0]
-	switch logical.Value.(type) {
-	case *format.ListType:
+	_, isList := element.LogicalType.Value.(*format.ListType)
+	_, isMap := element.LogicalType.Value.(*format.MapType)
+	switch {
+	case isList, isMarked(element, deprecated.List):
 		// In the two-level lists of Avro's and Thrift's writers, the repeated group is itself the item.
 		twoLevel := len(item.children) != 1 || item.children[0].repeated ||
 			item.name == "array" || item.name == n.name+"_tuple"
 		n.wrapper, item.wrapper = true, item.wrapper || !twoLevel
-	case *format.MapType:
+	case isMap, isMarked(element, deprecated.Map), isMarked(element, deprecated.MapKeyValue):
 		n.wrapper, item.entry = true, len(item.children) == 2
 	}
 	return n
@@ -65,8 +96,8 @@ func (n *node) present() bool {
 	if len(n.leaves) == 0 {
 		return false
 	}
-	next := n.leaves[0].peek()
-	return next != nil && next.DefinitionLevel() >= n.definition
+	definition, _ := n.leaves[0].levels()
+	return definition >= n.definition
 }
 
 func (n *node) skip() {
@@ -93,8 +124,9 @@ func (n *node) appendField(out []byte) []byte {
 	out = append(out, brackets[0])
 	for present {
 		out = n.appendValue(out)
-		next := n.leaves[0].peek()
-		if present = next != nil && next.RepetitionLevel() >= n.repetition; present {
+		_, repetition := n.leaves[0].levels()
+		present = repetition >= n.repetition
+		if present {
 			out = append(out, ',')
 		}
 	}
