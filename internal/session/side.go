@@ -30,7 +30,7 @@ func (s *Session) side(target Target, own sideOptions) (*replay.Side, error) {
 	if err != nil {
 		return nil, err
 	}
-	models, err := s.models(router, fakes)
+	models, err := s.models(target, fakes)
 	if err != nil {
 		return nil, err
 	}
@@ -74,11 +74,11 @@ func (s *Session) fakes(router *plan.Router, own sideOptions) (*fake.Models, err
 
 // models returns what answers a router's calls, except for tool rounds: the
 // fakes alone, unless something is live or journaled.
-func (s *Session) models(router *plan.Router, fakes *fake.Models) (live.Fakes, error) {
+func (s *Session) models(target Target, fakes *fake.Models) (live.Fakes, error) {
 	if !s.usesRealModels() {
 		return fakes, nil
 	}
-	return s.live.Models(router, fakes)
+	return s.live.ModelsUnder(target.Profile, target.Router, fakes)
 }
 
 // executorsOf finds a router's custom classes. Their programs start at the first request.
