@@ -106,7 +106,7 @@ func (g *Grading) ask(ctx context.Context, request *graded, m material) (verdict
 		return "", err
 	case reply.Origin == simulate.Placeholder && g.setup.Rehearsed(grader):
 		return "tie", nil
-	case reply.FinishReason == "length":
+	case reply.FinishReason == "length", reply.FinishReason == "MAX_TOKENS":
 		return "", &simulate.Unknown{
 			Cause:  "the grader's reply was cut off",
 			Remedy: fmt.Sprintf("raise endpoints.%s.max_tokens in routerctl.yaml", grader),

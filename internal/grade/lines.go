@@ -11,14 +11,18 @@ import (
 
 // Line is a graded request. A transcript reads it as that one request.
 type Line struct {
-	ID           string              `json:"id"`
-	Conversation string              `json:"conversation"`
-	Messages     []message           `json:"messages"`
-	PromptArgs   map[string]any      `json:"prompt_args"`
-	Scores       map[string]*float64 `json:"scores"`
-	Tokens       map[string]*Tokens  `json:"tokens"`
+	ID           string `json:"id"`
+	Conversation string `json:"conversation"`
+	// Continues says that an earlier line is of the same conversation.
+	Continues  bool                `json:"continues,omitzero"`
+	Messages   []message           `json:"messages"`
+	PromptArgs map[string]any      `json:"prompt_args"`
+	Scores     map[string]*float64 `json:"scores"`
+	Tokens     map[string]*Tokens  `json:"tokens"`
 	// Weight is how many requests this one stands for.
 	Weight float64 `json:"weight"`
+	// Sample is "moved" or "thinned" where the lines' plain mean is not that of all traffic.
+	Sample string `json:"sample,omitempty"`
 	// Grader and Reference are set where the scores are model-labelled.
 	Grader    string `json:"grader,omitempty"`
 	Reference string `json:"reference,omitempty"`
@@ -53,13 +57,14 @@ type part struct {
 // Lines yields the graded requests in input order.
 func (r *Report) Lines() iter.Seq[*Line] {
 	return func(yield func(*Line) bool) {
-		var ids, conversations names
+		ids, conversations := names{}, names{}
 		named := map[string]string{}
 		for _, result := range r.results {
-			if named[result.conversation] == "" {
+			line := r.line(result)
+			_, line.Continues = named[result.conversation]
+			if !line.Continues {
 				named[result.conversation] = conversations.unique(result.request.Conversation)
 			}
-			line := r.line(result)
 			line.ID, line.Conversation = ids.unique(result.id), named[result.conversation]
 			if !yield(line) {
 				return
@@ -72,16 +77,13 @@ func (r *Report) Lines() iter.Seq[*Line] {
 type names map[string]int
 
 // unique returns a name, with a number after it if it has been used.
-func (n *names) unique(name string) string {
-	if *n == nil {
-		*n = names{}
-	}
+func (n names) unique(name string) string {
 	free := name
-	for (*n)[free] > 0 {
-		(*n)[name]++
-		free = name + "~" + strconv.Itoa((*n)[name])
+	for n[free] > 0 {
+		n[name]++
+		free = name + "~" + strconv.Itoa(n[name])
 	}
-	(*n)[free]++
+	n[free]++
 	return free
 }
 
@@ -91,6 +93,12 @@ func (r *Report) line(result *graded) *Line {
 		Scores:     map[string]*float64{},
 		Tokens:     map[string]*Tokens{},
 		Weight:     math.Round(result.weight*1e4) / 1e4,
+	}
+	switch {
+	case r.Against:
+		line.Sample = "moved"
+	case r.Thinned:
+		line.Sample = "thinned"
 	}
 	if r.Grader != "" {
 		line.Grader, line.Reference = r.Grader, r.Reference

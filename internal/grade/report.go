@@ -159,7 +159,7 @@ func (g *Grading) standing(results []*graded, place, reference int) Standing {
 			pairs.add(result, reference, place)
 		}
 	}
-	return Standing{
+	standing := Standing{
 		Model:   g.lineup.models[place].key(),
 		Scored:  scores.Count(),
 		Score:   scores.Interval(),
@@ -168,6 +168,12 @@ func (g *Grading) standing(results []*graded, place, reference int) Standing {
 		Tie:     pairs.rate(0),
 		Loss:    pairs.rate(-1),
 	}
+	// A grader's score is its distance from the reference, so the two have one interval.
+	if found := standing.Finding; found != nil && g.setup.Grader != nil {
+		standing.Score.Low = tie + found.Difference.Low
+		standing.Score.High = tie + found.Difference.High
+	}
+	return standing
 }
 
 func (g *Grading) caveats() []string {

@@ -288,7 +288,7 @@ func (d *drawing) finish() (*Sample, error) {
 	d.items, d.Gradable = d.sampler.finish(), d.sampler.offered
 	switch {
 	case d.Requests > 0 && d.options.Expected != "" && !d.hasExpected:
-		return nil, fmt.Errorf("--expected %s: no request has such a field; routerctl inspect lists them", d.options.Expected)
+		return nil, fmt.Errorf("--expected %s: that field is empty in every request", d.options.Expected)
 	case d.Requests > 0:
 		return &d.Sample, nil
 	case len(d.Faults) > 0:

@@ -17,8 +17,6 @@ type dialogue struct {
 	time   time.Time
 	lost   *simulate.Loss
 	fields []string
-	// tokens is set for a graded record, whose only request is its last turn.
-	tokens map[string]simulate.Usage
 }
 
 // conversation makes a request of each user message. They share one slice of messages.
@@ -34,7 +32,7 @@ func (d *decoder) conversation(about dialogue) {
 		return
 	}
 	count, first := turns, 0
-	if d.LastTurn || about.tokens != nil {
+	if d.LastTurn {
 		count, first = 1, last
 	}
 	var messages []simulate.Message
@@ -61,7 +59,7 @@ func (d *decoder) conversation(about dialogue) {
 		request.Messages = messages[:sent:sent]
 		request.Recorded = d.aftermath(messages, i+1, about.model)
 	}
-	d.add(Record{Requests: requests, Fields: about.fields, Tokens: about.tokens})
+	d.add(Record{Requests: requests, Fields: about.fields})
 }
 
 // aftermath records the turn whose answer starts at the given draft, or returns nil.

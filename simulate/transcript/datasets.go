@@ -20,9 +20,10 @@ func (d *decoder) about(record value) dialogue {
 
 // readChat reads OpenAI chat and Anthropic Messages.
 func readChat(d *decoder, record value) error {
-	about := d.about(record)
-	about.tokens = gradedTokens(record)
-	return d.chat(record, about)
+	if tokens := gradedTokens(record); tokens != nil {
+		return d.graded(record, tokens)
+	}
+	return d.chat(record, d.about(record))
 }
 
 func (d *decoder) chat(body value, about dialogue) error {

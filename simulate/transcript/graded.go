@@ -1,11 +1,51 @@
 package transcript
 
 import (
+	"encoding/json"
 	"strings"
 
 	"routerctl/simulate"
 	"routerctl/simulate/transcript/internal/jsonscan"
 )
+
+// graded reads a line of routerctl grade, which is one request however many turns it holds.
+func (d *decoder) graded(record value, tokens map[string]simulate.Usage) error {
+	if err := d.messageList(record, "messages"); err != nil {
+		return err
+	}
+	about := d.about(record)
+	request := simulate.Request{ID: about.id, Conversation: record.Get("conversation").Text()}
+	request.Messages = d.takeMessages()
+	for _, message := range request.Messages {
+		if message.Role == simulate.User {
+			request.Turn++
+		}
+	}
+	for name, arg := range record.Get("prompt_args").Members() {
+		if request.PromptArgs == nil {
+			request.PromptArgs = map[string]any{}
+		}
+		if arg.Kind() <= jsonscan.Null || arg.Kind() == jsonscan.String {
+			request.PromptArgs[jsonscan.Valid(name)] = uncut(arg)
+		} else {
+			request.PromptArgs[jsonscan.Valid(name)] = json.RawMessage(arg.Text())
+		}
+	}
+	d.call(request, about.fields)
+
+	added := &d.records[len(d.records)-1]
+	added.Tokens = tokens
+	added.OpensConversation = record.Get("continues").Raw() != "true"
+	added.Caveat = sampleCaveats[record.Get("sample").Name()]
+	return nil
+}
+
+// sampleCaveats are for the samples whose plain mean is not that of all traffic.
+var sampleCaveats = map[string]string{
+	"moved": "These are only requests that move between two plans, so a change in them overstates " +
+		"the change in all traffic, which routerctl grade prints.",
+	"thinned": "This sample has less than their share of long conversations. Its weights are not used here.",
+}
 
 // gradedTokens reads the counts that routerctl grade writes beside a request's
 // scores. It returns nil for any other record.
