@@ -68,11 +68,6 @@ func (s *Scanner) Scan(in Input, visit func(Group)) {
 	visit(Group{Facts, s.keys})
 }
 
-// Normalised returns a text as the classifier sees it: folded, with plain spaces.
-func Normalised(text string) string {
-	return string(normalise(nil, text, utf8.RuneCountInString(text)))
-}
-
 func (s *Scanner) scanText(field Arg, visit func(Group)) {
 	if field.Text == "" {
 		return

@@ -63,7 +63,7 @@ func (t *task) minLead(v validation) float64 {
 
 // The two ways to fit rules to labels: as few terms as explain the rows, or terms
 // that back each other up, which serve new wordings better.
-var ruleMisses = []float64{0, 0.3}
+var ruleMisses = []float64{0, 0.25}
 
 // rulesForLabels fits rules that select the right label.
 func (t *task) rulesForLabels(rows []*row) (*family, error) {

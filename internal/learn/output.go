@@ -184,7 +184,7 @@ func (o *Output) Learn(ctx context.Context, traffic *Traffic) (*Report, error) {
 		return nil, err
 	}
 	report.Router = o.text.router.Path()
-	report.Notes = slices.Concat(report.Notes, traffic.notes(report.HeldOut.Cost != nil), o.notes)
+	report.Notes = append(report.Notes, slices.Concat(traffic.notes(report.HeldOut.Cost != nil), o.notes)...)
 	for _, file := range files {
 		path := filepath.Join(o.folder, filepath.FromSlash(file.name))
 		if err := create(path, file.content); err != nil {

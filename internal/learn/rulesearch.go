@@ -19,6 +19,8 @@ type ruleSearch struct {
 	// gains holds what adding each term would bring, and barred those that may not be added.
 	gains  []float64
 	barred []bool
+	// hope is how much of its best worth a row counts for while no rule matches it.
+	hope float64
 	// minGain is the least for which a term is worth reading.
 	minGain float64
 	bytes   int
@@ -68,14 +70,19 @@ func (t *task) fitRules(index *termIndex, train []int, worth func(row, candidate
 		stakes += float64(slices.Max(state.worth) - slices.Min(state.worth))
 		s.states[at] = state
 	}
-	// A term must set more than one row right.
-	s.minGain = 1.2*(1-miss)*stakes/float64(len(train)) + tiny
 	s.bytes = index.frameBytes(t)
 	s.assignTerms()
 
 	s.order = ranked(s.clarity())
-	const rounds = 3
-	for range rounds {
+	// Early rounds count on later terms for the rows that are left, so they take
+	// only precise terms. A broad one, taken first, would block the rules after it.
+	hopes := []float64{0.8, 0.6, 0.4, 0.2, 0, 0}
+	if len(t.taught) == 2 {
+		hopes = []float64{0.5, 0, 0}
+	}
+	for _, s.hope = range hopes {
+		// A term must set more than one row right.
+		s.minGain = 1.2*(1-miss)*(1-s.hope)*stakes/float64(len(train)) + tiny
 		s.countGains()
 		s.grow()
 		s.reorder()
@@ -113,7 +120,7 @@ func (s *ruleSearch) training() iter.Seq2[int, *rowState] {
 // effects fills in and returns, for each rule, how much more a row is worth if
 // the rule matches it than if it does not.
 func (s *ruleSearch) effects(state *rowState, into []float64) []float64 {
-	var later float64
+	later := s.hope * float64(state.worth[state.best])
 	for _, rule := range slices.Backward(s.order) {
 		into[rule] = float64(state.worth[rule]) - later
 		later += (1 - s.unmatched(state, rule, state.matches[rule])) * into[rule]
@@ -187,7 +194,7 @@ func (s *ruleSearch) grow() {
 }
 
 // bestTerm returns the term that gains most, or -1. Of equals it takes the
-// plainest kind, and then the stem that says most or the phrase that says least.
+// plainest kind, a word before a phrase, and then the longer.
 func (s *ruleSearch) bestTerm() int32 {
 	const equal = 1e-6
 	found, most := -1, s.minGain
@@ -206,8 +213,8 @@ func plainer(a, b term) bool {
 	switch {
 	case a.kind != b.kind:
 		return a.kind < b.kind
-	case a.kind == whole:
-		return strings.Count(a.text, " ") < strings.Count(b.text, " ")
+	case strings.Contains(a.text, " ") != strings.Contains(b.text, " "):
+		return strings.Contains(b.text, " ")
 	}
 	return len(a.text) > len(b.text)
 }

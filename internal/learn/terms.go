@@ -14,7 +14,7 @@ type termKind uint8
 const (
 	// whole is a word or two, with no letter on either side.
 	whole termKind = iota
-	// stem starts a word.
+	// stem starts where a word does, and may end inside that word or the next.
 	stem
 	// opening is a whole word that starts the text.
 	opening
@@ -90,6 +90,9 @@ func eachTerm(text []rune, visit func(termKind, []rune)) {
 		}
 		if previous >= 0 && start == previousEnd+1 && strings.ContainsRune(" '’-", text[previousEnd]) {
 			visit(whole, text[previous:end])
+			for letters := shortestStem - 1; letters <= min(shortestStem+1, end-start); letters++ {
+				visit(stem, text[previous:start+letters])
+			}
 		}
 		previous, previousEnd = start, end
 		start = end

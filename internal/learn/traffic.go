@@ -41,11 +41,10 @@ type Traffic struct {
 // NewTraffic learns from labels or scores, or with neither from the router's own decisions.
 func NewTraffic(router *plan.Router, scoring score.Options) (*Traffic, error) {
 	t := &Traffic{router: router, candidates: router.CandidateNames(), teacher: ByPlan}
-	scored := scoring.Scores != "" || len(scoring.Score) > 0
 	switch {
-	case scored && scoring.Label != "":
+	case scoring.Scored() && scoring.Label != "":
 		return nil, errors.New("learn takes one teacher: give --label, or else --score or --scores")
-	case scored:
+	case scoring.Scored():
 		t.teacher = ByScores
 	case scoring.Label != "":
 		t.teacher = ByLabels

@@ -87,11 +87,10 @@ func learntHeadline(r *learn.Report) section {
 		s.note("They cost %s (%s to %s), which is %s less than with the dearest candidate.", learntDollars(held.Cost),
 			learntDollars(&held.CostInterval[0]), learntDollars(&held.CostInterval[1]), percent(*held.Saving))
 	}
-	for _, c := range r.Comparisons {
-		if c.Verdict == learn.Cheaper && c.Gain < 0 {
-			s.note("It gives up quality against %s: %s (%s to %s).", c.Name(),
-				scale.gain(c.Gain), scale.gain(c.Interval[0]), scale.gain(c.Interval[1]))
-		}
+	best := slices.MinFunc(r.Comparisons, func(a, b learn.Comparison) int { return cmp.Compare(a.Gain, b.Gain) })
+	if best.Verdict == learn.Cheaper && best.Gain < 0 {
+		s.note("It gives up quality against %s: %s (%s to %s).", best.Name(),
+			scale.gain(best.Gain), scale.gain(best.Interval[0]), scale.gain(best.Interval[1]))
 	}
 	return s
 }
