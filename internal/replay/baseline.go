@@ -25,7 +25,10 @@ func (l *lane) planBaseline(before *lane, old, d *runfile.Decision) runfile.Base
 		Measure:       l.options.Scoring.Measure(),
 	}
 	if old.Status == simulate.StatusOK && d.Status == simulate.StatusOK {
-		baseline.OtherModel = before.marks.IDs[string(old.FinalModel)] != l.marks.IDs[string(d.FinalModel)]
+		// Where a plan gives no id, the name stands for it, and a rename must not count.
+		onlyRenamed := baseline.FinalModel == d.FinalModel && old.FinalModel != d.FinalModel
+		baseline.OtherModel = !onlyRenamed &&
+			before.marks.IDs[string(old.FinalModel)] != l.marks.IDs[string(d.FinalModel)]
 		viaSwap := l.swaps(before, d.SelectedModel) || l.swaps(before, d.FinalModel)
 		baseline.Swapped = baseline.OtherModel && viaSwap && baseline.SelectedModel == d.SelectedModel
 	}

@@ -66,7 +66,7 @@ func (r *routing) routeAll(ctx context.Context, from batch, into *part) error {
 		tally(&into.tally, record)
 		r.shareWork(record, &into.sizes)
 		for j := range record.Requests {
-			if err := r.route(ctx, record, &record.Requests[j], marks, into); err != nil {
+			if err := r.route(ctx, record, &record.Requests[j], marks.Of(j), into); err != nil {
 				return err
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"routerctl/internal/runfile"
@@ -25,7 +26,7 @@ type Options struct {
 	Score []string
 	// Scores is the field whose object holds a score for each model.
 	Scores string
-	// File, if set, holds these fields in place of the transcripts, under each request's id.
+	// File, if set, holds these fields in place of the transcripts, under each request's id, or ID#TURN.
 	File string
 	// Review says that the routers are versions of one. Nothing tells which of them the
 	// marks were made with, so those under a name with several models count for none.
@@ -56,6 +57,16 @@ type Marks struct {
 	label string
 	// scores follows Reader.keys, with NaN for a missing one. It is nil if none is read.
 	scores []float64
+	// each, if set, stands in place of these, with an entry for each of the record's requests.
+	each []Marks
+}
+
+// Of returns the marks of the request at a place in its record.
+func (m Marks) Of(place int) Marks {
+	if m.each == nil {
+		return m
+	}
+	return m.each[place]
 }
 
 // Reader reads marks for the candidates of some routers. It is safe for concurrent use.
@@ -175,10 +186,25 @@ func (r *Reader) Read(record *transcript.Record) (marks Marks, err error) {
 	if len(r.fields) == 0 || len(record.Requests) == 0 {
 		return marks, nil
 	}
-	values := record.Fields
-	if r.joined != nil {
-		values = r.joined[record.Requests[0].ID]
+	if r.joined == nil {
+		return r.marksIn(record.Fields)
 	}
+	for i := range record.Requests {
+		request := &record.Requests[i]
+		values, ofTurn := r.joined[request.ID+"#"+strconv.Itoa(request.Turn)]
+		if !ofTurn {
+			values = r.joined[request.ID]
+		}
+		own, err := r.marksIn(values)
+		if err != nil {
+			return Marks{}, err
+		}
+		marks.each = append(marks.each, own)
+	}
+	return marks, nil
+}
+
+func (r *Reader) marksIn(values []string) (marks Marks, err error) {
 	if len(values) != len(r.fields) {
 		return marks, nil
 	}

@@ -102,6 +102,7 @@ func (v *View) Scores(marks Marks) (scores []runfile.ModelScore) {
 	if marks.scores == nil {
 		return nil
 	}
+	scores = make([]runfile.ModelScore, 0, len(v.Models))
 	for _, model := range v.Models {
 		for _, key := range v.keys[model] {
 			score := marks.scores[slices.Index(v.reader.keys, key)]
