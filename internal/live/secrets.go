@@ -30,7 +30,8 @@ func secretsOf(address *url.URL, header http.Header, others ...string) secrets {
 	}
 	if user := address.User; user != nil {
 		password, _ := user.Password()
-		found = append(found, cmp.Or(password, user.Username()), base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		found = append(found, cmp.Or(password, user.Username()), basic)
 	}
 	for _, plain := range slices.Clone(found) {
 		quoted, _ := jsontext.AppendQuote(nil, plain)

@@ -51,7 +51,8 @@ func (t *target) readTools(agent *plan.Agent) {
 		var java struct{ Metadata struct{ Description string } }
 		// A Python provider has no such string, and a description is optional.
 		_ = json.Unmarshal([]byte(resource.Node.Get("serializedResource").Str()), &java)
-		description := cmp.Or(resource.Node.Get("serialized").Get("metadata").Get("description").Str(), java.Metadata.Description)
+		python := resource.Node.Get("serialized").Get("metadata").Get("description").Str()
+		description := cmp.Or(python, java.Metadata.Description)
 		t.tools = append(t.tools, tool{resource.Name, description, json.RawMessage(resource.Schema), strict})
 	}
 }
