@@ -180,6 +180,7 @@ func (c *cursor) decodePage(count int, repetitions, definitions []byte, encoding
 	var errs [3]error
 	c.repetitions, errs[0] = decodeLevels(c.repetitions, repetitions, c.maxRepetition, count)
 	c.definitions, errs[1] = decodeLevels(c.definitions, definitions, c.maxDefinition, count)
+	//nolint:staticcheck // parquet-java still writes the deprecated name.
 	c.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary
 	if c.indexed {
 		c.indexes, errs[2] = new(rle.DictionaryEncoding).DecodeInt32(c.indexes, data)
