@@ -125,11 +125,23 @@ func (f *explainFlags) find(a *app) (simulate.Request, error) {
 			a.notice("%s:%d: %v", record.File, record.Line, record.Err)
 		// An id of the form path#ordinal may be given without its path.
 		case turns == 0 || f.id != "" && record.Requests[0].ID != f.id && record.Requests[0].ID != record.File+f.id:
-		case f.turn < 0 || f.turn > turns:
-			return simulate.Request{}, fmt.Errorf("--turn %d: the conversation's user turns are 1 to %d", f.turn, turns)
 		default:
-			return record.Requests[cmp.Or(f.turn, turns)-1], nil
+			return f.pickTurn(record.Requests)
 		}
 	}
 	return simulate.Request{}, missing
+}
+
+// pickTurn allows for a conversation whose first turns --since has cut off.
+func (f *explainFlags) pickTurn(requests []simulate.Request) (simulate.Request, error) {
+	first := 1
+	if !f.reading.Since.IsZero() {
+		first = max(1, requests[0].Turn)
+	}
+	last := first + len(requests) - 1
+	turn := cmp.Or(f.turn, last)
+	if turn < first || turn > last {
+		return simulate.Request{}, fmt.Errorf("--turn %d: the conversation's user turns are %d to %d", turn, first, last)
+	}
+	return requests[turn-first], nil
 }

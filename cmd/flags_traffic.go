@@ -33,6 +33,7 @@ func addReadingFlags(command *cobra.Command, reading *transcript.Options) {
 		"where each record is one message, the `FIELD` that says who speaks; FIELD=NAME names the user")
 	flags.StringVar(&reading.ConversationField, "conversation", "",
 		"where each record is one message, the `FIELD` that groups them")
+	addPeriodFlags(command, reading)
 }
 
 func addScoringFlags(command *cobra.Command, scoring *score.Options) {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"errors"
 	"io"
 
 	"routerctl/simulate/transcript"
@@ -29,6 +30,9 @@ type source interface {
 func openSource(options *Options) (source, error) {
 	var opened source
 	if stored := options.Sides[0].Restore; len(options.Paths) == 0 && stored != nil {
+		if !options.Reading.Since.IsZero() || !options.Reading.Until.IsZero() {
+			return nil, errors.New("--since and --until cut a period out of transcripts: name those of the run too")
+		}
 		opened = &storedSource{pending: stored.records(options.Reading)}
 	} else {
 		reader, err := transcript.Open(options.Paths, options.Reading)

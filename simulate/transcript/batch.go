@@ -161,6 +161,7 @@ func (b *Batch) Records() []Record {
 			b.storeCalls()
 		}
 		b.name()
+		b.file.options.keepPeriod(b.records)
 	})
 	return b.records
 }

@@ -52,6 +52,9 @@ func Open(paths []string, options Options) (*Reader, error) {
 	if options.Shard < 1 || options.Shard > options.Shards {
 		return nil, fmt.Errorf("there is no shard %d of %d: shards count from 1", options.Shard, options.Shards)
 	}
+	if err := options.checkPeriod(); err != nil {
+		return nil, err
+	}
 	inputs, err := listInputs(paths, options.Stdin)
 	if err != nil {
 		return nil, err

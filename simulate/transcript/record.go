@@ -3,6 +3,7 @@ package transcript
 
 import (
 	"io"
+	"time"
 
 	"routerctl/simulate"
 )
@@ -41,6 +42,9 @@ type Options struct {
 	// Routers asks for Record.NoRouter, and names the routers that the caller knows of.
 	// Flink logs that show none are then read once more, and such a pipe is held back.
 	Routers []string
+	// Since and Until, where set, keep the requests from Since up to, but not at, Until.
+	// A record with none of those is Skipped, and one with no time at all is unreadable.
+	Since, Until time.Time
 	// Shard and Shards select one part of the input, counting from 1: whole
 	// files if there are enough, and otherwise every Shards-th record.
 	Shard, Shards int
