@@ -42,7 +42,11 @@ func Compile(expr string, d Dialect) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pattern{tree, sync.OnceValue(func() *backtrack.Program { return backtrack.Compile(tree) })}, nil
+	return ofTree(tree), nil
+}
+
+func ofTree(tree *syntax.Tree) *Pattern {
+	return &Pattern{tree, sync.OnceValue(func() *backtrack.Program { return backtrack.Compile(tree) })}
 }
 
 // Tree returns the parsed pattern.

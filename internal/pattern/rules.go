@@ -38,7 +38,9 @@ type check struct {
 }
 
 // NewRules prepares patterns, which may be of different dialects.
-func NewRules(patterns []*Pattern) *Rules {
+func NewRules(patterns []*Pattern) *Rules { return newRules(patterns, sharedRoom, checksRoom) }
+
+func newRules(patterns []*Pattern, sharedRoom, checksRoom int) *Rules {
 	r := &Rules{patterns: slices.Clone(patterns)}
 	var goals []automaton.Goal
 	automata := 0 // read only after the loop, when one is first used

@@ -113,6 +113,7 @@ func routeSections(s *summary.Summary) []section {
 			rules.row(rule.Model, grouped(rule.Hits), rule.Pattern)
 		}
 		sections = append(sections, rules)
+		sections = append(sections, termSections(s)...)
 	}
 	if s.Judge != nil {
 		sections = append(sections, judgeSection(s.Judge))

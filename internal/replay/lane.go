@@ -18,6 +18,7 @@ type lane struct {
 	meter       *meter
 	marks       *score.View
 	patterns    func() map[string]*pattern.Pattern
+	terms       ruleTerms
 	caveats     []string
 	providerIDs map[string][]string
 	sticky      *stickyCache
@@ -40,6 +41,7 @@ func newLane(side *Side, options *Options, marks *score.View) *lane {
 		caveats:     slices.Concat(side.Caveats, caveats, marks.Caveats),
 		marks:       marks,
 		patterns:    patternsOf(side),
+		terms:       ruleTermsOf(side),
 		providerIDs: providerIDs(side.Router),
 		against:     slices.Index(options.Sides, side.Against),
 	}
@@ -61,7 +63,8 @@ func (l *lane) route(ctx context.Context, input *sizes, into *sidePart) (err err
 		ctx, embeddings = watchEmbeddings(ctx)
 	}
 	var result simulate.Result
-	switch stored := l.Restore.find(d); {
+	stored := l.Restore.find(d)
+	switch {
 	case stored != nil:
 		result, err = l.Simulator.Restore(ctx, *request, stored.Stored)
 	case l.sticky != nil:
@@ -73,6 +76,9 @@ func (l *lane) route(ctx context.Context, input *sizes, into *sidePart) (err err
 		return err
 	}
 	describe(&d.Outcome, &result, request)
+	if stored == nil && (d.Sticky == nil || !d.Sticky.Hit) {
+		l.terms.trace(d, into)
+	}
 
 	firstCall := len(into.calls)
 	into.calls = l.meter.appendCalls(into.calls, &result, input)

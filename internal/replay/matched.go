@@ -12,20 +12,24 @@ import (
 // patternsOf compiles a side's rules, by the reason that each gives, once a request has moved.
 func patternsOf(side *Side) func() map[string]*pattern.Pattern {
 	return sync.OnceValue(func() map[string]*pattern.Pattern {
-		dialect, known := pattern.ForJDK(side.JDK)
-		if !known {
-			dialect, _ = pattern.ForJDK(plan.DefaultJDK)
-		}
-		if side.Router.Language == plan.Python {
-			dialect = pattern.Python
-		}
 		patterns := map[string]*pattern.Pattern{}
 		for _, rule := range side.Router.Strategy.Rules {
 			// The simulator has refused a pattern that does not compile.
-			patterns["matched rule: "+rule.Pattern], _ = pattern.Compile(rule.Pattern, dialect)
+			patterns["matched rule: "+rule.Pattern], _ = pattern.Compile(rule.Pattern, dialectOf(side))
 		}
 		return patterns
 	})
+}
+
+func dialectOf(side *Side) pattern.Dialect {
+	if side.Router.Language == plan.Python {
+		return pattern.Python
+	}
+	dialect, known := pattern.ForJDK(side.JDK)
+	if !known {
+		dialect, _ = pattern.ForJDK(plan.DefaultJDK)
+	}
+	return dialect
 }
 
 // noteMatches gives a decision that moved the words by which each side's rule won.

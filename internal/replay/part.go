@@ -19,11 +19,12 @@ type sidePart struct {
 	calls     []runfile.Call
 	always    []runfile.ModelCost
 	baselines []runfile.Baseline
+	terms     []runfile.TermHit
 }
 
 func (p *part) reset() {
 	for i, side := range p.sides {
-		p.sides[i] = sidePart{side.decisions[:0], side.calls[:0], side.always[:0], side.baselines[:0]}
+		p.sides[i] = sidePart{side.decisions[:0], side.calls[:0], side.always[:0], side.baselines[:0], side.terms[:0]}
 	}
 	*p = part{sides: p.sides}
 }

@@ -24,6 +24,7 @@ func (l *lane) setup() runfile.Setup {
 		Candidates:   l.Router.CandidateNames(),
 		Default:      l.Router.Default(),
 		Rules:        Rules(l.Router),
+		Terms:        l.terms.lists(),
 		Models:       l.marks.IDs,
 		Measure:      l.options.Scoring.Measure(),
 		Unmarked:     l.marks.Unmarked,

@@ -34,6 +34,8 @@ type Decision struct {
 	Outcome
 	// Matched is the text that the winning rule found, in a request that moved.
 	Matched string `json:"matched,omitempty"`
+	// Terms are the keywords through which the winning rule matched, where that is known.
+	Terms []TermHit `json:"terms,omitempty"`
 
 	Baseline *Baseline `json:"baseline"`
 	Changed  *bool     `json:"changed"`
@@ -81,6 +83,13 @@ type Outcome struct {
 	// ToolRounds counts those in the recording, whether or not the request got as far.
 	ToolRounds int    `json:"tool_rounds,omitzero"`
 	Calls      []Call `json:"calls"`
+}
+
+// TermHit is a keyword that matched, by its place in the run's Terms for the selected model.
+type TermHit struct {
+	Term int `json:"term"`
+	// Alone says that the rule would not have matched without it.
+	Alone bool `json:"alone,omitzero"`
 }
 
 // Place orders records: by input file, and then within it.
@@ -176,17 +185,24 @@ func (t Turn) MarshalJSON() ([]byte, error) {
 // previewBytes is how much of a text a run file keeps, before the mark of the cut.
 const previewBytes = 240
 
+const cutMark = "…"
+
 // Preview cuts a text to what a run file keeps of it.
 func Preview(text string) string {
-	const mark = "…"
-	if len(strings.TrimSuffix(text, mark)) <= previewBytes {
+	if len(strings.TrimSuffix(text, cutMark)) <= previewBytes {
 		return text
 	}
 	end := previewBytes
 	for end > 0 && !utf8.RuneStart(text[end]) {
 		end--
 	}
-	return text[:end] + mark
+	return text[:end] + cutMark
+}
+
+// CutPreview reports whether a preview is only the start of its text, and returns that start.
+func CutPreview(preview string) (start string, isCut bool) {
+	start, isCut = strings.CutSuffix(preview, cutMark)
+	return start, isCut && len(start) > previewBytes-utf8.UTFMax
 }
 
 // StickyUse is what a per-conversation cache did to one request.

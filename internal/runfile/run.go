@@ -31,6 +31,8 @@ type Setup struct {
 	Candidates   []string          `json:"candidates"`
 	Default      string            `json:"default_model"`
 	Rules        []Rule            `json:"rules,omitempty"`
+	// Terms has the keywords of each rule that lists some, by its model. Older runs lack it.
+	Terms map[string][]string `json:"terms,omitempty"`
 	// Models has the provider's id of each candidate. Older runs lack it.
 	Models  map[string]string `json:"models,omitempty"`
 	Measure Measure           `json:"measure,omitempty"`

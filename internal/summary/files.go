@@ -18,8 +18,12 @@ func OfFiles(paths []string, stdin io.Reader, each func(*runfile.Decision) error
 	if err != nil {
 		return nil, err
 	}
+	return sumUp(files, run, each)
+}
+
+func sumUp(files *runfile.Files, run runfile.Run, each func(*runfile.Decision) error) (*Summary, error) {
 	sums := NewSums()
-	err = files.Each(func(d *runfile.Decision) error {
+	err := files.Each(func(d *runfile.Decision) error {
 		sums.Add(d)
 		if each != nil {
 			return each(d)

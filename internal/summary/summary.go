@@ -77,6 +77,9 @@ type CallCounts struct {
 type RuleHits struct {
 	runfile.Rule
 	Hits int `json:"hits"`
+	// Terms has each alternative of the rule's keyword lists. Untraced counts the hits whose keyword is not known.
+	Terms    []TermHits `json:"terms,omitempty"`
+	Untraced int        `json:"untraced,omitzero"`
 }
 
 // Flow counts the requests that took one path.
@@ -121,10 +124,11 @@ type Sums struct {
 	labels                                       labelSums
 	quality                                      qualitySums
 	standing                                     standingSums
+	terms                                        termSums
 }
 
 // NewSums returns empty sums.
-func NewSums() *Sums { return &Sums{flows: map[Path]*int{}} }
+func NewSums() *Sums { return &Sums{flows: map[Path]*int{}, terms: termSums{}} }
 
 // Add counts a decision, and keeps none of its memory. It first corrects the
 // decision's costs for the state of the prompt cache.
@@ -146,6 +150,7 @@ func (s *Sums) Add(d *runfile.Decision) {
 	s.rounds.add(d)
 	s.labels.add(d)
 	s.quality.add(d)
+	s.terms.add(d)
 	s.standing.add(d)
 	if use := d.Sticky; use != nil {
 		s.sticky.add(use)
@@ -217,6 +222,7 @@ func (s *Sums) Summary(run runfile.Run) *Summary {
 	summary.Partial, summary.Tally, summary.Run = run.Partial, run.Tally, run
 	summary.Caveats = append([]string{}, run.Caveats...)
 	s.countFlows(&summary)
+	s.terms.fill(&summary)
 
 	summary.Abstentions = s.abstentions.sorted(SilentAbstention(run.Strategy, len(run.Rules)))
 	summary.Failures, summary.Unknowns, summary.Escalations = s.failures.sorted(""), s.unknowns.sorted(""), s.escalations.sorted("")
@@ -273,7 +279,7 @@ func (s *Sums) countFlows(summary *Summary) {
 		}
 	}
 	for _, rule := range summary.Run.Rules {
-		summary.Rules = append(summary.Rules, RuleHits{rule, hits[rule.Model]})
+		summary.Rules = append(summary.Rules, RuleHits{Rule: rule, Hits: hits[rule.Model]})
 	}
 }
 

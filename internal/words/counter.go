@@ -34,14 +34,20 @@ type entry struct {
 
 // Add counts a text, and keeps none of its memory.
 func (c *Counter) Add(text string) {
-	if c.entries == nil {
-		c.entries = map[string]*entry{}
-	}
 	c.texts++
 	Each(text, c.addWord)
 }
 
+// AddWord counts a word from Each as a text of its own.
+func (c *Counter) AddWord(word string) {
+	c.texts++
+	c.addWord(word)
+}
+
 func (c *Counter) addWord(word string) {
+	if c.entries == nil {
+		c.entries = map[string]*entry{}
+	}
 	e := c.entries[word]
 	if e == nil {
 		if IsCommon(word) {
