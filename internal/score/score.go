@@ -26,7 +26,7 @@ type Options struct {
 	Score []string
 	// Scores is the field whose object holds a score for each model.
 	Scores string
-	// File, if set, holds these fields in place of the transcripts, under each request's id, or ID#TURN.
+	// File, if set, holds these fields in place of the transcripts, under each request's id, or ID/TURN.
 	File string
 	// Review says that the routers are versions of one. Nothing tells which of them the
 	// marks were made with, so those under a name with several models count for none.
@@ -191,7 +191,7 @@ func (r *Reader) Read(record *transcript.Record) (marks Marks, err error) {
 	}
 	for i := range record.Requests {
 		request := &record.Requests[i]
-		values, ofTurn := r.joined[request.ID+"#"+strconv.Itoa(request.Turn)]
+		values, ofTurn := r.joined[request.ID+"/"+strconv.Itoa(request.Turn)]
 		if !ofTurn {
 			values = r.joined[request.ID]
 		}
