@@ -9,7 +9,7 @@ func (c *comparison) mask(path string, value any) any {
 	}
 	switch value := value.(type) {
 	case string:
-		if secret.HintsAtKey(path) && secret.LooksLikeKey(value) {
+		if secret.IsKeyUnder(path, value) {
 			return secret.Hidden
 		}
 		return c.credentials().Replace(secret.MaskText(value))

@@ -57,7 +57,6 @@ func hasSuffix(text string, suffixes ...string) bool {
 
 // IsPlaceholder reports whether a value only stands in for a credential.
 func IsPlaceholder(value string) bool {
-	const shortestKey = 8
 	value = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(value)), "bearer ")
 	if len(value) < shortestKey || strings.ContainsAny(value[:1], "$<{[%@/.~") ||
 		strings.Contains(value, "${") || strings.Count(value, " ") > 1 {
@@ -94,13 +93,30 @@ func LooksLikeKey(value string) bool {
 	return mixed && len(value) >= 6 || isASCII && slices.ContainsFunc(wordsOf(value), looksRandom)
 }
 
+// IsKeyUnder reports whether a value is a credential, where its name only hints at one.
+// Under a name that is nearly a credential's, a long enough word is one too.
+func IsKeyUnder(name, value string) bool {
+	if LooksLikeKey(value) {
+		return IsKeyName(name) || HintsAtKey(name)
+	}
+	if len(value) < shortestKey || strings.ContainsAny(value, " \n") {
+		return false
+	}
+	return isMisspeltName(name[strings.LastIndex(name, ".")+1:]) && !IsPlaceholder(value)
+}
+
+// shortestKey is the length below which a word is taken for a placeholder.
+const shortestKey = 8
+
 // keyPrefixes are how the keys of well-known providers start.
 const keyPrefixes = "sk-|sk_|gsk_|hf_|xai-|ghp_|AIza|AKIA"
+
+var eachKeyPrefix = strings.Split(keyPrefixes, "|")
 
 // credentialIn returns the credential that a value shows by its form: a provider's key, or a part of a URL.
 func credentialIn(value string) string {
 	key := strings.TrimPrefix(value, "Bearer ")
-	for prefix := range strings.SplitSeq(keyPrefixes, "|") {
+	for _, prefix := range eachKeyPrefix {
 		if strings.HasPrefix(key, prefix) && !strings.ContainsAny(key, " ./:") &&
 			slices.ContainsFunc(wordsOf(key), looksRandom) {
 			return key

@@ -141,7 +141,7 @@ func cutComment(content string) (code, comment string) {
 
 // code writes the part of a line before its comment.
 func (s *sourceScanner) code(code string, indent int) {
-	name := ""
+	name := nameWithoutColon(code)
 	for code != "" {
 		var word string
 		word, code = s.nextWord(code)
@@ -157,7 +157,7 @@ func (s *sourceScanner) code(code string, indent int) {
 			s.out.WriteString(word)
 			s.openAt(indent, code)
 			code = s.hideScalar(code)
-		case isKeyUnder(name, strings.Trim(word, `"'`)):
+		case word != name && isKeyUnder(name, strings.Trim(word, `"'`)):
 			s.hideQuoted(word)
 		default:
 			s.out.WriteString(word)
@@ -165,10 +165,19 @@ func (s *sourceScanner) code(code string, indent int) {
 	}
 }
 
+// nameWithoutColon returns the name of a line such as "api_key VALUE", or "".
+func nameWithoutColon(code string) string {
+	name, value, _ := strings.Cut(strings.TrimSpace(code), " ")
+	if value == "" || strings.Contains(strings.TrimSpace(value), " ") || !IsName(name) {
+		return ""
+	}
+	return name
+}
+
 // isKeyUnder reports whether a word is a credential by its form and the name before it.
 func isKeyUnder(name, word string) bool {
 	isPlain := word != "" && !strings.ContainsAny(word[:1], "*&!")
-	return isPlain && LooksLikeKey(word) && (IsKeyName(name) || HintsAtKey(name))
+	return isPlain && IsKeyUnder(name, word)
 }
 
 // nextWord copies the separators that start a text, and cuts off the word after them.

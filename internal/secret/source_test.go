@@ -25,6 +25,7 @@ var keyPlaces = map[string]string{
 	"anchor in a list":       "all:\n  - &k KEY\napi_keys:\n  - *k",
 	"comment":                "# was KEY\nmodel: m",
 	"comment after a key":    "api_key: 'x' # KEY",
+	"no colon":               "a:\n  api_key KEY",
 	"misspelt":               "api_kye: KEY",
 	"misspelt in a flow map": "{pasword: \"KEY\", model: m}",
 	"misspelt block":         "apikye: >-\n  KEY",
@@ -45,6 +46,14 @@ func TestKeysAreHiddenWhereverTheyStand(t *testing.T) {
 		_, mask := HideAndMask(file)
 		if got := mask("unknown key " + key); strings.Contains(got, key) {
 			t.Errorf("%s: a message shows as %s", name, got)
+		}
+	}
+}
+
+func TestAPasswordOfPlainLettersIsHiddenUnderAMisspeltName(t *testing.T) {
+	for _, name := range []string{"pasword", "api_kye", "apikey_", "secert"} {
+		if got, want := HideInSource(name+": correcthorse"), name+": ************"; got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

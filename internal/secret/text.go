@@ -54,7 +54,7 @@ func mayHoldCredential(text string) bool {
 			return true
 		}
 	}
-	for prefix := range strings.SplitSeq(keyPrefixes, "|") {
+	for _, prefix := range eachKeyPrefix {
 		if strings.Contains(text, prefix) {
 			return true
 		}
