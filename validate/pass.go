@@ -56,6 +56,8 @@ type finding struct {
 	// from and to are byte offsets into the node's text, if to is not 0.
 	from, to int
 	silenced bool
+	// quotesNothing says that neither the message nor the hint holds text of the plan.
+	quotesNothing bool
 	// agents lists those for which a shared router has this fault.
 	agents []string
 }

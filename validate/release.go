@@ -20,7 +20,8 @@ var (
 		Severity: Note,
 		Doc: "An agent file or a router's arguments use something that Flink Agents 0.4, the " +
 			"newest release, lacks. The note is given only while no profile is chosen: " +
-			"`--flink` or `flink` in `routerctl.yaml` ends it.",
+			"`--flink` or `flink` in `routerctl.yaml` ends it. A run gives it once for " +
+			"each thing, and counts the other files.",
 	}
 )
 
@@ -79,8 +80,9 @@ func noteUnreleased(p *pass) {
 		return
 	}
 	for _, key := range p.unloadedRouterSections() {
-		p.report(notInRelease, key, "Flink %s, the newest release, does not load model_routers", release.Name).
-			hint(loaderHint)
+		const message = "Flink %s, the newest release, does not load model_routers"
+		note := p.report(notInRelease, key, message, release.Name).hint(loaderHint)
+		note.quotesNothing = true
 	}
 	for _, agent := range p.job.Agents {
 		if agent.File.Shape != plan.AgentFile && agent.File.Shape != plan.Arguments {

@@ -43,6 +43,28 @@ func (p *pass) source(name string) *source {
 	return s
 }
 
+// completeAtBareKey is complete for a finding that quotes nothing, at a key that stands alone
+// on its line. It spares a sound file the search for credentials, and reports whether it applied.
+func (p *pass) completeAtBareKey(found *finding) bool {
+	i := slices.IndexFunc(p.job.Files, func(file *plan.File) bool { return file.Name == found.Pos.File })
+	if !found.quotesNothing || i < 0 || found.Pos.Column < 1 || found.Pos.Column > excerptBefore {
+		return false
+	}
+	indent := found.Pos.Column - 1
+	bare := strings.Repeat(" ", indent) + found.node.Text + ":"
+	number := 0
+	for line := range strings.Lines(p.job.Files[i].Text) {
+		number++
+		if number == found.Pos.Line && strings.TrimRight(line, "\r\n") == bare {
+			found.Excerpt = bare
+			found.ExcerptOffset = indent
+			found.Length = utf8.RuneCountInString(found.node.Text)
+			return true
+		}
+	}
+	return false
+}
+
 var (
 	jsonBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	yamlBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")

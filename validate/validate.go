@@ -185,7 +185,9 @@ func (p *pass) diagnostics() []Diagnostic {
 	}
 	var all []Diagnostic
 	for _, found := range mostSevere(kept) {
-		p.source(found.Pos.File).complete(found)
+		if !p.completeAtBareKey(found) {
+			p.source(found.Pos.File).complete(found)
+		}
 		all = append(all, found.Diagnostic)
 	}
 	order := map[string]int{}

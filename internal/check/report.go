@@ -60,6 +60,7 @@ func (c *Checker) All(ctx context.Context, w *workspace.Workspace, jobs [][]work
 		return Report{}, err
 	}
 	report := merge(parts)
+	report.Diagnostics = foldReleaseNotes(report.Diagnostics)
 	if err := errors.Join(failures...); err != nil || report.jobs == nil {
 		return report, err
 	}
