@@ -35,16 +35,25 @@ func (t *Table) Across(agents ...*plan.Agent) (*Table, []string) {
 }
 
 // Inherit gives a model that was renamed the setting under its name before, unless it has its own.
+// Unlike a diff, it asks only for the same provider's model: another temperature changes no price.
+// Several names for one model are paired in their order.
 func Inherit[T any](byName map[string]T, before, after *plan.Agent) {
-	gone := map[identity]T{}
+	gone := map[identity][]string{}
 	for _, name := range modelsOnlyIn(before, after) {
-		if setting, found := byName[name]; found {
-			gone[behind(before, name)] = setting
-		}
+		model := behind(before, name)
+		gone[model] = append(gone[model], name)
 	}
 	for _, name := range modelsOnlyIn(after, before) {
-		setting, renamed := gone[behind(after, name)]
-		if _, hasOwn := byName[name]; renamed && !hasOwn {
+		model := behind(after, name)
+		formerNames := gone[model]
+		if formerNames == nil {
+			continue
+		}
+		if len(formerNames) > 1 {
+			gone[model] = formerNames[1:]
+		}
+		setting, hadOne := byName[formerNames[0]]
+		if _, hasOwn := byName[name]; hadOne && !hasOwn {
 			byName[name] = setting
 		}
 	}

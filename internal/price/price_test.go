@@ -163,3 +163,16 @@ func TestLiteLLMsOwnFile(t *testing.T) {
 		t.Errorf("context window %d, want 128000", got)
 	}
 }
+
+func TestTwoNamesForOneModelKeepTheirOwnSettings(t *testing.T) {
+	agent := func(first, second string) *plan.Agent {
+		text := "agents: [{name: a, chat_model_setups: [" +
+			"{name: " + first + ", clazz: ollama, model: m}, {name: " + second + ", clazz: ollama, model: m}]}]"
+		return plan.Parse(plan.Source{Name: "plan.yaml", Data: []byte(text)}).Agents[0]
+	}
+	tokens := map[string]int{"brief": 10, "full": 500}
+	Inherit(tokens, agent("brief", "full"), agent("short", "long"))
+	if tokens["short"] != 10 || tokens["long"] != 500 {
+		t.Errorf("got %v, want short at 10 and long at 500", tokens)
+	}
+}
