@@ -109,14 +109,6 @@ func Named(old, new *plan.Job, name string, options Options) ([]*Router, error) 
 	return compareAll(old, new, []routerPair{pair}, options), nil
 }
 
-// Changes lists every change in meaning between two jobs.
-func Changes(old, new *plan.Job, options Options) (changes []Change) {
-	for _, router := range Jobs(old, new, options) {
-		changes = append(changes, router.Changes...)
-	}
-	return changes
-}
-
 // JobOptions lists the options of every agent of the jobs, for plan.ProfileFor.
 func JobOptions(jobs ...*plan.Job) (options []map[string]string) {
 	for _, job := range jobs {

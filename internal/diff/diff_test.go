@@ -309,3 +309,11 @@ func TestUpstreamPlansEqualThemselves(t *testing.T) {
 		}
 	}
 }
+
+// Changes lists every change in meaning between two jobs.
+func Changes(old, new *plan.Job, options Options) (changes []Change) {
+	for _, router := range Jobs(old, new, options) {
+		changes = append(changes, router.Changes...)
+	}
+	return changes
+}

@@ -115,7 +115,9 @@ func (f *Files) index(name string, file *os.File) error {
 		next += int64(advance)
 		return advance, token, err
 	})
-	number, startLine, open, found := 0, 0, false, false
+	var number, startLine int
+	// open says that decisions have come since the last run line, and found that there was one.
+	var open, found bool
 	for ; lines.Scan(); offset = next {
 		number++
 		line := trimLine(lines.Bytes())
@@ -128,20 +130,23 @@ func (f *Files) index(name string, file *os.File) error {
 			continue
 		}
 		if kind.FormatVersion > FormatVersion {
-			return fmt.Errorf("%s:%d: a newer routerctl wrote this run (format version %d; this one reads up to %d)", name, number, kind.FormatVersion, FormatVersion)
+			return fmt.Errorf("%s:%d: a newer routerctl wrote this run (format version %d; this one reads up to %d)",
+				name, number, kind.FormatVersion, FormatVersion)
 		}
 		s := &shard{name: name, line: startLine, section: io.NewSectionReader(file, start, offset-start)}
 		if err := json.Unmarshal(line, &s.run); err != nil {
 			return fmt.Errorf("%s:%d: damaged run line: %w", name, number, err)
 		}
 		f.shards = append(f.shards, s)
-		start, startLine, open, found = next, number, false, true
+		start, startLine = next, number
+		open, found = false, true
 	}
 	if err := lines.Err(); err != nil {
 		return fmt.Errorf("%s:%d: %w", name, number+1, err)
 	}
 	if open || !found {
-		return fmt.Errorf(`%s:%d: the file does not end with a "run" line: it is cut off, or was not written by simulate --format jsonl`, name, max(1, number))
+		return fmt.Errorf(`%s:%d: the file does not end with a "run" line: `+
+			`it is cut off, or was not written by simulate --format jsonl`, name, max(1, number))
 	}
 	return nil
 }
@@ -180,7 +185,7 @@ func (f *Files) Each(visit func(*Decision) error) error {
 	for {
 		first := -1
 		for i, s := range f.shards {
-			if s.head != nil && (first < 0 || cmp.Or(s.head.compare(f.shards[first].head.Place), cmp.Compare(s.head.Turn, f.shards[first].head.Turn)) < 0) {
+			if s.head != nil && (first < 0 || s.head.precedes(f.shards[first].head)) {
 				first = i
 			}
 		}
@@ -194,10 +199,15 @@ func (f *Files) Each(visit func(*Decision) error) error {
 	}
 	for i, s := range f.shards {
 		if seen[i] != s.run.Requests {
-			return fmt.Errorf("%s: the run line counts %d decisions, but %d stand before it", s.name, s.run.Requests, seen[i])
+			return fmt.Errorf("%s: the run line counts %d decisions, but %d stand before it",
+				s.name, s.run.Requests, seen[i])
 		}
 	}
 	return nil
+}
+
+func (d *Decision) precedes(other *Decision) bool {
+	return cmp.Or(d.compare(other.Place), cmp.Compare(d.Turn, other.Turn)) < 0
 }
 
 // Strategy returns the strategy that made the decisions.

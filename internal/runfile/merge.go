@@ -9,7 +9,14 @@ import (
 // Merge returns the run line of the single run that the shards are parts of.
 func (f *Files) Merge() (Run, error) {
 	first := f.shards[0]
-	whole := Run{Type: "run", FormatVersion: FormatVersion, Setup: first.run.Setup, Shard: 1, Shards: 1, Partial: first.run.Partial}
+	whole := Run{
+		Type:          "run",
+		FormatVersion: FormatVersion,
+		Setup:         first.run.Setup,
+		Shard:         1,
+		Shards:        1,
+		Partial:       first.run.Partial,
+	}
 	present := map[int]*shard{}
 	for _, s := range f.shards {
 		run := &s.run
@@ -19,9 +26,11 @@ func (f *Files) Merge() (Run, error) {
 		case run.SettingsHash != whole.SettingsHash || run.Flink != whole.Flink || run.JDK != whole.JDK:
 			return Run{}, fmt.Errorf("%s was run on other input or with other settings than %s", s.name, first.name)
 		case run.Shards != first.run.Shards || run.Shard < 1 || run.Shard > run.Shards:
-			return Run{}, fmt.Errorf("%s is shard %d/%d, but %s is one of %d", s.name, run.Shard, run.Shards, first.name, first.run.Shards)
+			return Run{}, fmt.Errorf("%s is shard %d/%d, but %s is one of %d",
+				s.name, run.Shard, run.Shards, first.name, first.run.Shards)
 		case earlier != nil:
-			return Run{}, fmt.Errorf("shard %d/%d is repeated: in %s and in %s", run.Shard, run.Shards, earlier.name, s.name)
+			return Run{}, fmt.Errorf("shard %d/%d is repeated: in %s and in %s",
+				run.Shard, run.Shards, earlier.name, s.name)
 		case run.Partial && run.Shards > 1:
 			return Run{}, fmt.Errorf("%s: shard %d/%d was interrupted; run it again", s.name, run.Shard, run.Shards)
 		}
