@@ -62,14 +62,15 @@ func (f *validateFlags) run(ctx context.Context, a *app, paths []string) error {
 	if f.options.Levels, err = ignoring(f.ignored); err != nil {
 		return err
 	}
-	classes, absent := f.classes.Resolve(files.Config)
+	classes, absent, err := f.classes.Open(files)
 	for _, notice := range absent {
 		a.Notice(notice)
 	}
-	if f.options.Classes, err = validate.OpenClasses(classes.Java, classes.Python); err != nil {
+	if err != nil {
 		return err
 	}
-	defer f.options.Classes.Close()
+	defer classes.Close()
+	f.options.Classes = classes
 	f.options.ReadBeside = files.Beside
 	checker, err := check.New(files.Config, f.options)
 	if err != nil {

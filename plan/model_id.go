@@ -4,12 +4,23 @@ import "cmp"
 
 // ModelID returns the provider's id of a model, such as "gpt-4o": the setup's,
 // else the default of Flink's class, else its connection's. It is empty if the
-// plan does not say. The defaults are those of the agent's default profile.
+// plan does not say. The defaults are those of the profile that Job.ChooseProfile
+// gave, or else of the agent's default profile.
 func (a *Agent) ModelID(model *Resource) string {
 	if id := model.Args.Get("model").Str(); id != "" || model.Type != ChatModel {
 		return id
 	}
+	if a.chosen != nil {
+		return a.chosen.ModelID(a, model)
+	}
 	return a.defaultProfile().ModelID(a, model)
+}
+
+// ChooseProfile says whose defaults Agent.ModelID gives for the job's agents.
+func (j *Job) ChooseProfile(profile Profile) {
+	for _, agent := range j.Agents {
+		agent.chosen = &profile
+	}
 }
 
 // ModelID is Agent.ModelID with this profile's defaults.

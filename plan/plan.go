@@ -42,6 +42,8 @@ type Agent struct {
 
 	// job is nil for an agent that Parse did not make.
 	job *Job
+	// chosen is set by Job.ChooseProfile.
+	chosen *Profile
 }
 
 // Resource finds a resource as a running job does: the agent's own first, then

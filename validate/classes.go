@@ -73,6 +73,8 @@ var (
 // Classes is the code of a job, which is read and never run. It is safe for concurrent use.
 type Classes struct {
 	java, python *classpath.Path
+	// mayShow is nil if a hint may draw on any file.
+	mayShow func(path string) bool
 }
 
 // OpenClasses opens a classpath (jars, folders and "dir/*") and a Python path. Either may be empty.
@@ -86,8 +88,12 @@ func OpenClasses(javaPath, pythonPath []string) (*Classes, error) {
 		java.Close()
 		return nil, fmt.Errorf("the Python path: %w", err)
 	}
-	return &Classes{java, python}, nil
+	return &Classes{java: java, python: python}, nil
 }
+
+// LimitHints keeps out of hints the archives, folders and files that mayShow refuses.
+// Classes are still found in them. Call it before the first use.
+func (c *Classes) LimitHints(mayShow func(path string) bool) { c.mayShow = mayShow }
 
 // Close releases the open archives.
 func (c *Classes) Close() {
@@ -124,10 +130,10 @@ func findClass(p *pass, use classUse) bool {
 		return false
 	}
 	path, place := p.Classes.java, "classpath"
-	check, hint := checkJavaClass, path.JavaHint
+	check, hint := checkJavaClass, (*classpath.Path).JavaHint
 	if p.router.Language == plan.Python {
 		path, place = p.Classes.python, "Python path"
-		check, hint = checkPythonClass, path.PythonHint
+		check, hint = checkPythonClass, (*classpath.Path).PythonHint
 	}
 	if path == nil {
 		return false
@@ -152,7 +158,7 @@ func findClass(p *pass, use classUse) bool {
 		absent = p.report(classNotFound, use.name, "%s is not on the %s", use.subject(), place)
 	}
 	if p.maySuggest() {
-		absent.Hint = hint(use.name.Text)
+		absent.Hint = hint(path.Only(p.Classes.mayShow), use.name.Text)
 	}
 	absent.orHint("add what holds it to the " + place)
 	return true

@@ -3,7 +3,6 @@
 package check
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -23,7 +22,7 @@ type Checker struct {
 func New(conf *config.Config, options validate.Options) (*Checker, error) {
 	levels, err := validate.ParseLevels(conf.Checks)
 	if err != nil {
-		return nil, fmt.Errorf("%s: checks: %w", conf.Path, err)
+		return nil, conf.Fault("checks: %w", err)
 	}
 	maps.Copy(levels, options.Levels)
 	options.Levels = levels

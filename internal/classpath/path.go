@@ -35,6 +35,8 @@ type root struct {
 	multiRelease bool
 	// libraries holds the jars inside a job's jar, once they are needed.
 	libraries func() ([]*root, error)
+	// refuses, if set, picks the files of a folder that count as absent.
+	refuses func(path string) bool
 }
 
 // Open opens jars, folders, and every jar of a folder written as "dir/*". It
@@ -176,6 +178,28 @@ func (p *Path) Entries() []string {
 	return entries
 }
 
+// Only returns a view of the archives, folders and files that keep accepts, or of all
+// if it is nil. The view is not to be closed.
+func (p *Path) Only(keep func(path string) bool) *Path {
+	if keep == nil {
+		return p
+	}
+	view := &Path{}
+	for _, r := range p.all() {
+		if keep(r.name) {
+			limited := *r
+			limited.refuses = func(path string) bool { return !keep(path) }
+			view.roots = append(view.roots, &limited)
+		}
+	}
+	return view
+}
+
+// holds reports whether a name leads to a place in a folder that may be read.
+func (r *root) holds(name string) bool {
+	return r.archive == nil && filepath.IsLocal(name) && (r.refuses == nil || !r.refuses(r.place(name)))
+}
+
 func (p *Path) all() []*root {
 	if p == nil {
 		return nil
@@ -227,7 +251,7 @@ func (r *root) open(name string) (io.ReadCloser, error) {
 	if entry := r.entries[name]; entry != nil {
 		return entry.Open()
 	}
-	if r.archive == nil && filepath.IsLocal(name) {
+	if r.holds(name) {
 		if info, err := os.Stat(r.place(name)); err == nil && info.Mode().IsRegular() {
 			return os.Open(r.place(name))
 		}
@@ -245,7 +269,7 @@ func (p *Path) list(dir string) []string {
 					names = append(names, name)
 				}
 			}
-		} else if filepath.IsLocal(path.Clean(dir)) {
+		} else if r.holds(path.Clean(dir)) {
 			files, _ := os.ReadDir(r.place(dir))
 			for _, file := range files {
 				names = append(names, file.Name())

@@ -4,6 +4,7 @@
 package config
 
 import (
+	"fmt"
 	"path/filepath"
 	"time"
 
@@ -43,6 +44,20 @@ type Config struct {
 	Labels map[string]string `yaml:"labels"`
 	// Endpoints sends a model's live calls elsewhere than its plan says.
 	Endpoints map[string]Endpoint `yaml:"endpoints"`
+
+	// withheld, if set, says why nothing of the file may be shown.
+	withheld error
+}
+
+// Withhold keeps the file's text out of its faults, for a reason that is shown instead.
+func (c *Config) Withhold(why error) { c.withheld = why }
+
+// Fault is an error in a setting that shows only once it is used.
+func (c *Config) Fault(format string, args ...any) error {
+	if c.withheld != nil {
+		return fmt.Errorf("a setting cannot be used: %w", c.withheld)
+	}
+	return fmt.Errorf("%s: %w", c.Path, fmt.Errorf(format, args...))
 }
 
 // Prices says what models cost.

@@ -98,7 +98,7 @@ func (r *Repository) working(ctx context.Context) (workingTree, error) {
 		about, path, _ := strings.Cut(entry, "\t")
 		switch fields := strings.Fields(about); {
 		case len(fields) != 4:
-		case fields[0] == "S":
+		case fields[0] == "S" && !r.hasFile(path):
 			w.leftOut[path] = true
 		case fields[1] == submoduleMode:
 			w.submodules[path] = fields[2]
@@ -107,4 +107,10 @@ func (r *Repository) working(ctx context.Context) (workingTree, error) {
 		}
 	}
 	return w, err
+}
+
+// hasFile reports whether a file is in the working tree, as one may be that git was told to skip.
+func (r *Repository) hasFile(path string) bool {
+	info, err := os.Lstat(filepath.Join(r.top, filepath.FromSlash(path)))
+	return err == nil && !info.IsDir()
 }

@@ -36,7 +36,8 @@ func Open(ctx context.Context) (*Repository, error) {
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	// A file system monitor is a program, and so is the transport by which a partial clone fetches what it lacks.
 	git := exec.CommandContext(ctx, "git", append([]string{"--no-pager", "-c", "core.fsmonitor="}, args...)...)
-	git.Dir, git.Env = dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_OPTIONAL_LOCKS=0")
+	git.Dir = dir
+	git.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_OPTIONAL_LOCKS=0")
 	return git
 }
 
@@ -83,7 +84,8 @@ func (r *Repository) Local(path string) string {
 // Ignored lists the untracked files and folders below dir that git ignores, as paths that start
 // with dir. It lists none where git or a repository is missing, or dir itself is ignored.
 func Ignored(ctx context.Context, dir string) map[string]bool {
-	listing, _ := output(command(ctx, dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+	list := command(ctx, dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	listing, _ := output(list)
 	ignored := map[string]bool{}
 	for path := range strings.SplitSeq(strings.TrimSuffix(listing, "\x00"), "\x00") {
 		if path == "./" || !filepath.IsLocal(path) {
@@ -118,25 +120,29 @@ func (r *Repository) resolve(ctx context.Context, revision string) (string, erro
 	}
 	id, err := output(command(ctx, r.top, "rev-parse", "--verify", "--quiet", name))
 	if err != nil || id == "" || strings.Trim(id, "0123456789abcdef") != "" {
-		return "", errors.Join(ctx.Err(), fmt.Errorf("git knows no revision %q; a shallow clone may have to fetch it first", name))
+		unknown := fmt.Errorf("git knows no revision %q; a shallow clone may have to fetch it first", name)
+		return "", errors.Join(ctx.Err(), unknown)
 	}
 	if forkPoint {
 		if id, err = output(command(ctx, r.top, "merge-base", id, "HEAD")); err != nil {
-			return "", errors.Join(ctx.Err(), fmt.Errorf("git finds no commit that %q and HEAD share; a shallow clone may have to fetch more", name))
+			apart := fmt.Errorf("git finds no commit that %q and HEAD share; "+
+				"a shallow clone may have to fetch more", name)
+			return "", errors.Join(ctx.Err(), apart)
 		}
 	}
 	return output(command(ctx, r.top, "rev-parse", "--verify", id+"^{tree}"))
 }
 
-// IsTop reports whether a folder is the top of a work tree, and not of a submodule. It runs nothing.
-func IsTop(folder string) bool {
+// IsTop reports whether a folder is the top of a work tree, and whether that is a submodule's.
+// It runs nothing.
+func IsTop(folder string) (isTop, isSubmodule bool) {
 	marker := filepath.Join(folder, ".git")
 	if _, err := os.Lstat(marker); err != nil {
-		return false
+		return false, false
 	}
 	// A linked work tree and a submodule have a file there, which says where their objects are.
 	pointer, _ := os.ReadFile(marker)
-	return !bytes.Contains(pointer, []byte("/modules/"))
+	return true, bytes.Contains(pointer, []byte("/modules/"))
 }
 
 // IsUntracked reports whether git is sure that the index lacks a file.

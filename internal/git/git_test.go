@@ -107,6 +107,20 @@ func TestASparseCheckoutRemovesNothing(t *testing.T) {
 	}
 }
 
+func TestASkippedFileThatIsThereIsCompared(t *testing.T) {
+	commit(t, []string{"a"}, nil)
+	run(t, "update-index", "--skip-worktree", "a")
+	repo, _ := head(t)
+	change, err := repo.Since(t.Context(), "HEAD")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer change.Then.Close()
+	if want := []string{"a"}; !slices.Equal(change.Then.Files, want) || !slices.Equal(change.Now, want) {
+		t.Errorf("got %v and %v, want %v on both sides", change.Then.Files, change.Now, want)
+	}
+}
+
 func TestSplitName(t *testing.T) {
 	for name, want := range map[string][2]string{
 		"HEAD~1:a.yaml": {"HEAD~1", "a.yaml"}, "main@{10:30}:a:b": {"main@{10:30}", "a:b"}, "a.yaml": {},

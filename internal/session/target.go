@@ -85,7 +85,7 @@ func validity(result check.Result) diff.Validity {
 func (s *Session) check(job *plan.Job, profiles []plan.Profile, registered ...string) (result check.Result, err error) {
 	options := validate.Options{ErrorsOnly: true, Executors: slices.Concat(s.options.Registered, registered)}
 	if slices.ContainsFunc(job.Routers(), hasCustomClass) {
-		if options.Classes, err = validate.OpenClasses(s.classes.Java, s.classes.Python); err != nil {
+		if options.Classes, _, err = s.options.Classes.Open(s.files); err != nil {
 			return result, err
 		}
 		defer options.Classes.Close()

@@ -25,8 +25,8 @@ type outside struct {
 }
 
 func (o *outside) Error() string {
-	return fmt.Sprintf("%s leads outside the repository's own files, by way of %s, so nothing of it is shown or changed; "+
-		"if you trust it, add --allow-path %s", o.path, o.by, o.real)
+	return fmt.Sprintf("%s leads outside the repository's own files, by way of %s, "+
+		"so nothing of it is shown or changed; if you trust it, add --allow-path %s", o.path, o.by, o.real)
 }
 
 // bounds tells the repository's own files from the rest. Its folders have no links in their paths.
@@ -38,6 +38,8 @@ type bounds struct {
 	allowed []string
 	// workTrees remembers the work tree around each folder.
 	workTrees sync.Map
+	// folders remembers where each folder leads, since most files share theirs.
+	folders sync.Map
 }
 
 func newBounds(configPath string, allowed []string) *bounds {
@@ -57,25 +59,41 @@ func newBounds(configPath string, allowed []string) *bounds {
 // maxLinks ends a loop of links. No system follows as many.
 const maxLinks = 255
 
-// follow returns where a path leads, whether or not a file is there, and the links on the way.
+// route is where a path leads, whether or not a file is there, and the links on the way.
+type route struct {
+	real  string
+	links []string
+}
+
+// follow returns the route of a path.
 func (b *bounds) follow(path string) (real string, links []string) {
-	var walk func(at, path string) string
-	walk = func(at, path string) string {
-		if filepath.IsAbs(path) {
-			volume := filepath.VolumeName(path)
-			at, path = volume+string(filepath.Separator), path[len(volume):]
-		}
-		for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-			next := filepath.Join(at, name)
-			if target, err := os.Readlink(next); err == nil && len(links) < maxLinks {
-				links = append(links, next)
-				next = walk(at, target)
-			}
-			at = next
-		}
-		return at
+	folder, name := filepath.Split(path)
+	known, found := b.folders.Load(folder)
+	if !found {
+		known = route{real: b.here}.through(folder)
+		b.folders.Store(folder, known)
 	}
-	return walk(b.here, path), links
+	whole := known.(route).through(name)
+	return whole.real, whole.links
+}
+
+// through goes on along a path, one name at a time.
+func (r route) through(path string) route {
+	if filepath.IsAbs(path) {
+		volume := filepath.VolumeName(path)
+		r.real = volume + string(filepath.Separator)
+		path = path[len(volume):]
+	}
+	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
+		next := filepath.Join(r.real, name)
+		if target, err := os.Readlink(next); err == nil && len(r.links) < maxLinks {
+			r.links = append(slices.Clip(r.links), next)
+			r = r.through(target)
+		} else {
+			r.real = next
+		}
+	}
+	return r
 }
 
 // confine returns an error if the repository's paths or links lead from a file to one that is not its own.
@@ -133,10 +151,12 @@ func (b *bounds) workTreeOf(folder string) string {
 		return known.(string)
 	}
 	top := ""
-	if parent := filepath.Dir(folder); git.IsTop(folder) {
-		top = folder
-	} else if parent != folder {
+	if parent := filepath.Dir(folder); parent != folder {
 		top = b.workTreeOf(parent)
+	}
+	// What looks like a submodule and has no parent is a work tree of its own.
+	if isTop, isSubmodule := git.IsTop(folder); isTop && (!isSubmodule || top == "") {
+		top = folder
 	}
 	b.workTrees.Store(folder, top)
 	return top
@@ -217,7 +237,8 @@ func OpenInProject(project, name string) (*os.File, error) {
 		return nil, refusal
 	}
 	if info, err := os.Stat(real); err != nil {
-		return nil, fmt.Errorf("%s is not a file in %s: paths start at routerctl.yaml, or without one at the working folder", name, top)
+		return nil, fmt.Errorf("%s is not a file in %s: paths start at routerctl.yaml, "+
+			"or without one at the working folder", name, top)
 	} else if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a plain file", name)
 	}

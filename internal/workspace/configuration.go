@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -26,9 +25,11 @@ func (w *Workspace) readConfig() error {
 		if w.Config, err = config.Parse(source); err != nil {
 			return cmp.Or(w.Confine(file), err)
 		}
+		w.Config.Withhold(w.Confine(file))
 	}
 	w.Config.JDK = cmp.Or(w.options.JDK, w.Config.JDK, plan.DefaultJDK)
 	w.Config.Flink = cmp.Or(w.options.Flink, w.Config.Flink)
+	w.disk.flink = w.Config.Flink
 	return nil
 }
 
@@ -74,7 +75,7 @@ func (w *Workspace) configuredFiles(entries []string) ([]File, error) {
 	for _, entry := range entries {
 		matched, exists, err := w.disk.match(w.Config.Resolve(entry))
 		if !exists {
-			return nil, fmt.Errorf("%s: %q matches no file", w.Config.Path, entry)
+			return nil, w.Config.Fault("%q matches no file", entry)
 		} else if err != nil {
 			return nil, err
 		}

@@ -68,6 +68,7 @@ func (w *Workspace) Since(ctx context.Context, revision string, paths []string) 
 	if len(paths) == 0 {
 		h.scope = slices.Concat(h.then.planEntries, h.then.jobEntries, h.now.jobEntries)
 		h.configured = h.scope != nil
+		w.noteOutsidePlans(repo)
 	}
 	if h.scope == nil {
 		h.scope = []string{"."}
@@ -78,9 +79,22 @@ func (w *Workspace) Since(ctx context.Context, revision string, paths []string) 
 		}
 	}
 	if h.then.options != nil && !maps.Equal(h.then.options, h.now.options) {
-		w.notice("the options in routerctl.yaml differ from those in %s; that is not compared, and both sides take today's", revision)
+		w.notice("the options in routerctl.yaml differ from those in %s; "+
+			"that is not compared, and both sides take today's", revision)
 	}
 	return h, nil
+}
+
+// noteOutsidePlans says so if routerctl.yaml names plans of which the repository has no history.
+func (w *Workspace) noteOutsidePlans(repo *git.Repository) {
+	isOutside := func(entry string) bool {
+		_, inside := repo.Path(w.Config.Resolve(entry))
+		return !inside
+	}
+	entries := slices.Concat(w.Config.Plans, slices.Concat(w.Config.Jobs...))
+	if slices.ContainsFunc(entries, isOutside) {
+		w.notice("%s names plans outside the repository, which are not compared", w.Config.Path)
+	}
 }
 
 // reaches reports whether a file, folder or glob may cover something in a folder.

@@ -25,8 +25,16 @@ func (w *Workspace) Prices(path string) (*price.Table, error) {
 		return os.Open(file.Path)
 	}
 	table, err := price.LoadWith(open, file.Path, configured.Models)
-	if err == nil || file.Path == "" || errors.Is(err, fs.ErrNotExist) {
-		return table, err
+	if err == nil {
+		return table, nil
+	}
+	if w.Config.Path != "" {
+		if withheld := w.Confine(File{Path: w.Config.Path}); withheld != nil {
+			return nil, fmt.Errorf("the prices cannot be read: %w", withheld)
+		}
+	}
+	if file.Path == "" || errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
 	// A shared price list may lie anywhere, but what is wrong with it may quote it.
 	if withheld := w.Confine(file); withheld != nil {

@@ -92,6 +92,7 @@ func (w *Workspace) revisionOf(file *plan.File) (*revision, string) {
 func (w *Workspace) adopt(repo *git.Repository, name string, objects *git.Tree) *snapshot {
 	content := func(path string) ([]byte, error) { return objects.Read(path, plan.MaxFileSize+1) }
 	s := &snapshot{tree: newListed(objects.Files, content, func(path string) string { return name + ":" + path })}
+	s.flink = w.Config.Flink
 	w.revisions = append(w.revisions, revision{s, name, objects})
 	if path, inside := repo.Path(w.Config.Path); inside {
 		if source, err := s.read(File{Path: path}); err == nil {
@@ -123,6 +124,7 @@ func (w *Workspace) workingTree(repo *git.Repository, files []string) *snapshot 
 		return source.Data, err
 	}
 	s := &snapshot{tree: newListed(files, content, repo.Local), options: w.Config.Options}
+	s.flink = w.Config.Flink
 	s.configure(repo, w.Config)
 	return s
 }

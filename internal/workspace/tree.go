@@ -47,6 +47,8 @@ type tree struct {
 	spell func(path string) string
 	// ignored lists what a search of a folder passes over, spelt so.
 	ignored func(folder string) map[string]bool
+	// flink names the profile that the user chose, if any.
+	flink string
 }
 
 func readSource(files fs.FS, path, name string) (plan.Source, error) {
@@ -212,7 +214,7 @@ func (t *tree) load(files []File) (version Version, err error) {
 			return version, err
 		}
 		if file.Found {
-			alone := plan.Parse(source)
+			alone := t.parse(source)
 			if !alone.Files[0].IsPlan() {
 				continue
 			}
@@ -223,6 +225,18 @@ func (t *tree) load(files []File) (version Version, err error) {
 		sources = append(sources, source)
 		version.Paths = append(version.Paths, file.Path)
 	}
-	version.Job = plan.Parse(sources...)
+	version.Job = t.parse(sources...)
 	return version, nil
+}
+
+// parse gives a job the chosen profile, so that prices, scores and diffs agree on its default models.
+func (t *tree) parse(sources ...plan.Source) *plan.Job {
+	job := plan.Parse(sources...)
+	if t.flink == "" {
+		return job
+	}
+	if profile, err := plan.ProfileNamed(t.flink); err == nil {
+		job.ChooseProfile(profile)
+	}
+	return job
 }
