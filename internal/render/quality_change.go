@@ -98,7 +98,8 @@ func qualityChangeSections(q *summary.QualityChange) []section {
 		}
 	}
 	if q.Unscored > 0 {
-		s.note("Counted as unchanged: %s without a %s, and with the same model on both sides.",
+		s.note("Counted as unchanged: %s without a %s, and with the same model on both sides. "+
+			"So only the change is measured over all; the old figure is that of the other requests.",
 			count(q.Unscored, "request"), q.Measure)
 	}
 	if q.Unknown > 0 {
