@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"routerctl/internal/period"
 	"routerctl/simulate/transcript"
@@ -23,4 +24,21 @@ func addPeriodFlags(command *cobra.Command, reading *transcript.Options) {
 		reading.Until = span.End
 		return err
 	})
+	for _, name := range []string{"since", "until"} {
+		flag := command.Flags().Lookup(name)
+		flag.Value = &asTyped{Value: flag.Value}
+	}
+}
+
+// asTyped keeps a flag's text, for a command that repeats it.
+type asTyped struct {
+	pflag.Value
+	text string
+}
+
+func (v *asTyped) String() string { return v.text }
+
+func (v *asTyped) Set(text string) error {
+	v.text = text
+	return v.Value.Set(text)
 }

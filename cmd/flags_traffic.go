@@ -17,11 +17,16 @@ type trafficFlags struct {
 }
 
 func (f *trafficFlags) add(command *cobra.Command) {
-	flags := command.Flags()
+	f.addReading(command)
+	command.Flags().BoolVar(&f.allRequests, "all-requests", false,
+		"also route the requests that a Flink log shows going to another router or model")
+}
+
+// addReading adds the flags that need no router.
+func (f *trafficFlags) addReading(command *cobra.Command) {
 	f.turns = "all"
-	choiceFlag(command, flags, &f.turns, "turns", "which user turns of a conversation are requests", "all", "last")
+	choiceFlag(command, command.Flags(), &f.turns, "turns", "which user turns of a conversation are requests", "all", "last")
 	addReadingFlags(command, &f.reading)
-	flags.BoolVar(&f.allRequests, "all-requests", false, "also route the requests that a Flink log shows going to another router or model")
 }
 
 func addReadingFlags(command *cobra.Command, reading *transcript.Options) {

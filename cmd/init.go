@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -140,18 +138,4 @@ func (a *app) printProject(project scaffold.Project, dir string, written []strin
 		render.Lines(out, lines...)
 		return nil
 	})
-}
-
-// shellPath writes a path as one word of a command.
-func shellPath(path string) string {
-	if strings.HasPrefix(path, "-") {
-		path = "." + string(filepath.Separator) + path
-	}
-	switch {
-	case isPlainWord(filepath.ToSlash(path)):
-		return path
-	case runtime.GOOS == "windows":
-		return "'" + strings.ReplaceAll(path, "'", "''") + "'"
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

@@ -131,12 +131,18 @@ func isVersionOf(replied, asked string) bool {
 	return found && (version == "" || versionSuffix().MatchString(version))
 }
 
+// chooserKeys are where a routing event names the model that chose, and its input and output tokens.
+var chooserKeys = [][3]string{
+	{"judge_model", "judge_prompt_tokens", "judge_completion_tokens"},
+	{"decision_model", "decision_input_tokens", "decision_output_tokens"},
+}
+
+// nothingToDecideOn is the reason of a decision for which no call was made.
+const nothingToDecideOn = "request carries no text for the decision model"
+
 // choiceCost prices the call to the judge or decision model behind a logged decision.
 func (m *meter) choiceCost(event *simulate.Event, d *runfile.Decision) runfile.Dollars {
-	for _, keys := range [][3]string{
-		{"judge_model", "judge_prompt_tokens", "judge_completion_tokens"},
-		{"decision_model", "decision_input_tokens", "decision_output_tokens"},
-	} {
+	for _, keys := range chooserKeys {
 		chooser, asked := event.Metadata[keys[0]].(string)
 		input, hasInput := number(event.Metadata[keys[1]])
 		output, hasOutput := number(event.Metadata[keys[2]])
@@ -146,7 +152,7 @@ func (m *meter) choiceCost(event *simulate.Event, d *runfile.Decision) runfile.D
 			return costOf(m.rate(chooser), runfile.Tokens{Input: int(input), Output: int(output)})
 		case d.Basis == simulate.BasisRecorded:
 			return loggedCost(d, simulate.ForJudge).Plus(loggedCost(d, simulate.ForDecision))
-		case event.Reason != "request carries no text for the decision model":
+		case event.Reason != nothingToDecideOn:
 			return runfile.Dollars{}
 		}
 	}
