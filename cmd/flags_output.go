@@ -17,6 +17,8 @@ type outputFlags struct {
 	allRows, replyDiffs bool
 	strict              bool
 	gates               gateFlags
+	// writeSuite is set for the format suite, which is no view of the summary.
+	writeSuite func() error
 }
 
 func (f *outputFlags) add(command *cobra.Command, formats ...string) {
@@ -91,6 +93,9 @@ func (f *outputFlags) finish(a *app, stream *render.Stream, sums *summary.Summar
 }
 
 func (f *outputFlags) write(a *app, stream *render.Stream, sums *summary.Summary) (err error) {
+	if f.writeSuite != nil {
+		return f.writeSuite()
+	}
 	if f.format == "jsonl" {
 		err = stream.Line(&sums.Run)
 	}

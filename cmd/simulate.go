@@ -23,6 +23,7 @@ type simulateFlags struct {
 	routing          routingFlags
 	traffic          trafficFlags
 	output           outputFlags
+	suite            suiteFlags
 	against, restore string
 	scoring          score.Options
 	wantedShare      *float64
@@ -49,7 +50,8 @@ A transcript is a file, a folder, or - for standard input. Models are fakes unle
 	}
 	f.routing.add(command)
 	f.traffic.add(command)
-	f.output.add(command, "text", "json", "jsonl", "events", "markdown", "html")
+	f.output.add(command, "text", "json", "jsonl", "events", "markdown", "html", "suite")
+	f.suite.add(command)
 	flags := command.Flags()
 	flags.StringVar(&f.against, "against", "", "also route through the `OLD` plan, a path or git's REV:PATH, and show what moves")
 	flags.StringVar(&f.restore, "restore", "", "keep the decisions in this `RUN` file, as a job restored from a savepoint does")
@@ -101,6 +103,14 @@ func (f *simulateFlags) run(ctx context.Context, a *app, planName string, transc
 	}
 	stream := render.NewStream(a.stdout)
 	run.Each = f.output.each(a, stream)
+	if f.output.format == "suite" {
+		f.output.writeSuite, err = f.suite.pickFrom(a, &run, jobs[0], planName)
+	} else {
+		err = f.suite.checkUnused()
+	}
+	if err != nil {
+		return err
+	}
 	// Decisions that stream to the screen show progress themselves, and a bar would erase parts of them.
 	if run.Each != nil && a.stdoutOnScreen {
 		run.Progress = nil

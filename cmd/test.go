@@ -16,6 +16,7 @@ type testFlags struct {
 	routing     routingFlags
 	format      string
 	minCoverage *float64
+	allFailures bool
 }
 
 func newTest(a *app) *cobra.Command {
@@ -32,6 +33,7 @@ that no case reached. In a folder, by default the working one, the suites are th
 	f.routing.add(command)
 	choiceFlag(command, command.Flags(), &f.format, "format", "the output format", "text", "json", "junit", "github")
 	shareFlag(command, &f.minCoverage, "min-coverage", "exit 1 if the cases reach less than this `SHARE` of a router's rules and candidates")
+	command.Flags().BoolVar(&f.allFailures, "all-failures", false, "show every failure in full, however many there are")
 	return command
 }
 
@@ -66,9 +68,9 @@ func (f *testFlags) run(ctx context.Context, a *app, paths []string) error {
 		case "junit":
 			return render.TestsJUnit(out, report)
 		case "github":
-			render.TestsGitHub(out, report)
+			render.TestsGitHub(out, report, f.allFailures)
 		default:
-			render.Tests(out, report)
+			render.Tests(out, report, f.allFailures)
 		}
 		return nil
 	})

@@ -15,7 +15,9 @@ import (
 
 	"routerctl/internal/classifier"
 	"routerctl/internal/convert"
+	"routerctl/internal/suite"
 	"routerctl/plan"
+	"routerctl/simulate"
 	"routerctl/validate"
 )
 
@@ -219,35 +221,31 @@ func (o *Output) files(router *Router) ([]file, error) {
 	if err != nil {
 		return nil, err
 	}
-	suite, err := o.suite(router.Examples)
+	tests, err := o.suite(router.Examples)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat([]file{{planName, []byte(job.Files[0].Text)}, {suiteName, []byte(suite)}}, more, o.others), nil
+	return slices.Concat([]file{{planName, []byte(job.Files[0].Text)}, {suiteName, []byte(tests)}}, more, o.others), nil
 }
 
 // suite returns a test suite that expects each example's Label.
 func (o *Output) suite(examples []Example) (string, error) {
-	cases := &plan.Node{Kind: plan.List}
-	for _, example := range examples {
-		c := object(field("text", text(example.Input.Text)))
-		if len(example.Input.Args) > 0 {
-			args := object()
-			for _, arg := range example.Input.Args {
-				args.Fields = append(args.Fields, field(arg.Name, text(arg.Text)))
-			}
-			c.Fields = append(c.Fields, field("prompt_args", args))
-		}
-		c.Fields = append(c.Fields, field("expect", text(o.options.Candidates[example.Label])))
-		cases.Items = append(cases.Items, c)
-	}
-	suite := object(field("version", &plan.Node{Kind: plan.Number, Text: "1"}))
+	var draft suite.Draft
 	if len(o.job.Routers()) > 1 {
-		suite.Fields = append(suite.Fields, field("router", text(o.text.router.Path())))
+		draft.Router = o.text.router.Path()
 	}
-	suite.Fields = append(suite.Fields, field("cases", cases))
-	written, err := convert.YAMLText(suite)
-	return "# These are real requests. Read them before you commit this file.\n" + written, err
+	for _, example := range examples {
+		request := simulate.Request{
+			Messages:   []simulate.Message{simulate.NewMessage(simulate.User, example.Input.Text)},
+			PromptArgs: map[string]any{},
+		}
+		for _, arg := range example.Input.Args {
+			request.PromptArgs[arg.Name] = arg.Text
+			request.PromptArgOrder = append(request.PromptArgOrder, arg.Name)
+		}
+		draft.Cases = append(draft.Cases, suite.DraftCase{Request: request, Expect: o.options.Candidates[example.Label]})
+	}
+	return draft.YAML()
 }
 
 // create writes a file that does not exist yet.

@@ -43,15 +43,22 @@ func ValidationGitHub(t Terminal, v check.Report) {
 	validationSummary(t, v)
 }
 
-// TestsGitHub writes a workflow command for each case that fails, then the report as text.
-func TestsGitHub(t Terminal, report *suite.Report) {
+// TestsGitHub writes a workflow command for each failure that is shown in full
+// and one for the rest of each suite's, then the report as text.
+func TestsGitHub(t Terminal, report *suite.Report, all bool) {
+	budget := budgetFor(report, all)
 	for _, result := range report.Suites {
-		for _, c := range result.Cases {
-			if !c.Passed {
-				pos := plan.Pos{File: result.File, Line: c.Line}
-				annotation{level: "error", title: clipped(c.Name), pos: pos, message: safeLines(failureLines(c))}.write(t)
-			}
+		annotate := func(line int, title string, lines []string) {
+			pos := plan.Pos{File: result.File, Line: line}
+			annotation{level: "error", title: title, pos: pos, message: safeLines(lines)}.write(t)
+		}
+		shown, rest := budget.split(result)
+		for _, c := range shown {
+			annotate(c.Line, clipped(c.Name), failureLines(c, false))
+		}
+		if len(rest) > 0 {
+			annotate(rest[0].Line, count(len(rest), "more failing case"), failureKinds(result.File, rest))
 		}
 	}
-	Tests(t, report)
+	Tests(t, report, all)
 }

@@ -9,22 +9,12 @@ import (
 	"routerctl/internal/suite"
 )
 
-// Tests writes the outcome of suites for a terminal: the failures in full, and the coverage.
-func Tests(t Terminal, report *suite.Report) {
+// Tests writes the outcome of suites for a terminal: the failures, of which
+// only the first few are shown in full unless all is set, and the coverage.
+func Tests(t Terminal, report *suite.Report, all bool) {
+	budget := budgetFor(report, all)
 	for _, result := range report.Suites {
-		failed := 0
-		for _, c := range result.Cases {
-			if !c.Passed {
-				failed++
-				t.line("%s %s:%d: %s", t.paint(red.Bold(true), "FAIL"), safe(result.File), c.Line, safe(c.Name))
-				for _, line := range failureLines(c) {
-					t.wrapped(line)
-				}
-			}
-		}
-		if failed == 0 {
-			t.line("%s   %s: %s", t.paint(green, "ok"), safe(result.File), count(len(result.Cases), "case"))
-		}
+		t.suiteResult(result, budget, all)
 	}
 	for _, c := range report.Coverage {
 		coverage := section{title: "Coverage of " + c.Router, lead: fmt.Sprintf("%s (%d of %d rules and candidates)", percent(c.Share()), c.Reached, c.Total)}
@@ -37,17 +27,34 @@ func Tests(t Terminal, report *suite.Report) {
 		t.sections([]section{coverage})
 	}
 	t.line("")
-	t.line("%d passed, %d failed (%s)", report.Passed, report.Failed, flinkVersions(profilesOf(report)))
+	passed := fmt.Sprintf("%d passed", report.Passed-report.KnownFailures)
+	if report.KnownFailures > 0 {
+		passed += ", " + count(report.KnownFailures, "known failure")
+	}
+	t.line("%s, %d failed (%s)", passed, report.Failed, flinkVersions(profilesOf(report)))
 }
 
-func failureLines(c suite.CaseResult) (lines []string) {
-	for _, mismatch := range c.Mismatches {
-		lines = append(lines, fmt.Sprintf("%s: expected %s, got %s", mismatch.Field, mismatch.Expected, mismatch.Actual))
+func (t Terminal) suiteResult(result suite.Result, budget *failureBudget, all bool) {
+	fail, file := t.paint(red.Bold(true), "FAIL"), safe(result.File)
+	shown, rest := budget.split(result)
+	for _, c := range shown {
+		t.line("%s %s:%d: %s", fail, file, c.Line, safe(caseTitle(c)))
+		for _, line := range failureLines(c, all) {
+			t.wrapped(line)
+		}
 	}
-	for _, why := range c.Why {
-		lines = append(lines, "why: "+why)
+	if len(rest) > 0 {
+		t.line("%s %s: %s; --all-failures shows each", fail, file, count(len(rest), "more case"))
+		for _, line := range failureKinds(result.File, rest) {
+			t.wrapped(line)
+		}
 	}
-	return lines
+	if len(shown)+len(rest) == 0 {
+		t.line("%s   %s: %s", t.paint(green, "ok"), file, count(len(result.Cases), "case"))
+	}
+	if last := result.Cases[len(result.Cases)-1]; last.Accuracy != nil && last.Passed {
+		t.wrapped(accuracyInWords(last.Accuracy))
+	}
 }
 
 func profilesOf(report *suite.Report) string {
@@ -75,8 +82,14 @@ func TestsJUnit(w io.Writer, report *suite.Report) error {
 		s := junitSuite{Name: safe(result.File)}
 		for _, c := range result.Cases {
 			written := junitCase{Name: safe(c.Name), Class: s.Name}
-			if lines := failureLines(c); !c.Passed {
+			lines := failureLines(c, true)
+			switch {
+			case !c.Passed:
 				written.Failure = &junitFailure{safe(lines[0]), "expectation", fmt.Sprintf("%s:%d\n%s", s.Name, c.Line, safeLines(lines))}
+			case c.KnownFailure:
+				written.Skipped = &junitSkip{"known failure: " + safe(lines[0])}
+			case c.Accuracy != nil:
+				written.Output = safeLines(append([]string{accuracyInWords(c.Accuracy)}, lines...))
 			}
 			s.Cases = append(s.Cases, written)
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"routerctl/internal/check"
+	"routerctl/internal/replay"
 	"routerctl/internal/suite"
 	"routerctl/internal/workspace"
 	"routerctl/simulate"
@@ -17,7 +18,7 @@ import (
 func (s *Session) Test(ctx context.Context, suites []workspace.Suite) (*suite.Report, error) {
 	err := s.forecast(func(rehearsal *Session) (requests, unknown int, err error) {
 		report, err := rehearsal.runSuites(ctx, suites)
-		return report.Passed + report.Failed, 0, err
+		return report.Routed, 0, err
 	})
 	if err != nil {
 		return nil, err
@@ -64,15 +65,21 @@ func (s *Session) runSuite(ctx context.Context, tests workspace.Suite, report *s
 		return fmt.Errorf("%s: %w", tests.Path, err)
 	}
 	var caveats []string
+	// The first side is that of the suite itself, with no case's fakes or options.
+	var shared *replay.Side
 	newSimulator := func(setup suite.Setup) (*simulate.Simulator, error) {
 		side, err := s.side(target, sideOptions{scripts: setup.Fakes, settings: setup.Options})
 		if err != nil {
 			return nil, err
 		}
 		caveats = side.Caveats
+		shared = cmp.Or(shared, side)
 		return side.Simulator, nil
 	}
 	err = report.Run(ctx, tests.Suite, target.Router, target.Profile.Name, newSimulator)
+	if err == nil && tests.CasesFrom != nil {
+		err = report.RunLabelled(ctx, tests.Suite, shared, s.conf.Labels)
+	}
 	if !s.rehearsing && tests.Withheld == nil {
 		for _, caveat := range caveats {
 			s.notice("%s: %s", tests.Path, caveat)

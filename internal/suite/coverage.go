@@ -34,12 +34,12 @@ func (r *Report) coverageOf(router *plan.Router) *Coverage {
 	return coverage
 }
 
-func (c *Coverage) add(result *simulate.Result) {
+func (c *Coverage) add(initialSource simulate.Source, selected, final string) {
 	c.MissedRules = slices.DeleteFunc(c.MissedRules, func(rule runfile.Rule) bool {
-		return result.InitialSource == simulate.FromStrategy && rule.Model == result.SelectedModel
+		return initialSource == simulate.FromStrategy && rule.Model == selected
 	})
 	c.MissedCandidates = slices.DeleteFunc(c.MissedCandidates, func(model string) bool {
-		return model == result.SelectedModel || model == result.FinalModel
+		return model == selected || model == final
 	})
 	c.Reached = c.Total - len(c.MissedRules) - len(c.MissedCandidates)
 }

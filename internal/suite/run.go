@@ -16,10 +16,14 @@ import (
 
 // Report is the outcome of some suites: the document of test --format json.
 type Report struct {
-	Passed   int         `json:"passed"`
-	Failed   int         `json:"failed"`
-	Suites   []Result    `json:"suites"`
-	Coverage []*Coverage `json:"coverage"`
+	Passed int `json:"passed"`
+	Failed int `json:"failed"`
+	// KnownFailures counts those of Passed that fail as their suite says they do.
+	KnownFailures int         `json:"known_failures"`
+	Suites        []Result    `json:"suites"`
+	Coverage      []*Coverage `json:"coverage"`
+	// Routed counts the requests, of which a labelled file's one case has many.
+	Routed int `json:"-"`
 }
 
 // Result is the outcome of one suite.
@@ -37,6 +41,10 @@ type CaseResult struct {
 	Passed     bool       `json:"passed"`
 	Mismatches []Mismatch `json:"mismatches"`
 	Why        []string   `json:"why"`
+	// KnownFailure marks a case that has Passed by failing.
+	KnownFailure bool `json:"known_failure,omitzero"`
+	// Accuracy is set on the case that stands for a labelled file.
+	Accuracy *Accuracy `json:"cases_from,omitzero"`
 }
 
 // Mismatch is one expectation that was not met.
@@ -79,18 +87,39 @@ func (r *Report) Run(ctx context.Context, s *Suite, router *plan.Router, flink s
 		if err != nil {
 			return err
 		}
-		coverage.add(&result)
-		outcome := CaseResult{Name: c.Name, Line: c.node.Pos.Line, Mismatches: c.Expect.mismatches(&result), Why: []string{}}
-		if outcome.Passed = len(outcome.Mismatches) == 0; outcome.Passed {
-			r.Passed++
-		} else {
-			r.Failed++
-			outcome.Why = why(&c.Expect, &result, &trace, router)
+		outcome := c.judge(&result, &trace, router)
+		if !outcome.KnownFailure {
+			coverage.add(result.InitialSource, result.SelectedModel, result.FinalModel)
 		}
+		r.count(&outcome)
+		r.Routed++
 		suite.Cases = append(suite.Cases, outcome)
 	}
 	r.Suites = append(r.Suites, suite)
 	return nil
+}
+
+func (c *Case) judge(result *simulate.Result, trace *simulate.Trace, router *plan.Router) CaseResult {
+	outcome := CaseResult{Name: c.Name, Line: c.node.Pos.Line, Mismatches: c.Expect.mismatches(result), Why: []string{}}
+	outcome.Passed = len(outcome.Mismatches) == 0
+	if !outcome.Passed {
+		outcome.Why = append(outcome.Why, why(&c.Expect, result, trace, router)...)
+	}
+	if c.KnownFailure {
+		outcome.allowForKnownFailure(&c.Expect, result, router)
+	}
+	return outcome
+}
+
+func (r *Report) count(outcome *CaseResult) {
+	if outcome.Passed {
+		r.Passed++
+	} else {
+		r.Failed++
+	}
+	if outcome.KnownFailure {
+		r.KnownFailures++
+	}
 }
 
 func overlay[V any](base, top map[string]V) map[string]V {

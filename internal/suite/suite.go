@@ -26,6 +26,8 @@ type Suite struct {
 	Router string `yaml:"router"`
 	Setup  `yaml:",inline"`
 	Cases  []Case `yaml:"cases"`
+	// CasesFrom may be nil.
+	CasesFrom *LabelledFile `yaml:"cases_from"`
 
 	document *plan.Node
 }
@@ -44,8 +46,9 @@ type Case struct {
 		Role    string `yaml:"role"`
 		Content string `yaml:"content"`
 	} `yaml:"messages"`
-	Setup  `yaml:",inline"`
-	Expect Expectation `yaml:"expect"`
+	Setup        `yaml:",inline"`
+	Expect       Expectation  `yaml:"expect"`
+	KnownFailure knownFailure `yaml:"known_failure"`
 
 	node    *plan.Node
 	request simulate.Request
@@ -86,6 +89,9 @@ func Parse(source plan.Source) (*Suite, error) {
 	var err error
 	if s.document, err = config.ParseDocument(source, "suite", s); err != nil {
 		return nil, err
+	}
+	if s.Cases == nil && s.CasesFrom == nil {
+		return nil, &plan.Error{Pos: s.Pos(), Message: "the suite has no cases", Hint: "add cases, or cases_from with a labelled file"}
 	}
 	for i, node := range s.document.Get("cases").Elements() {
 		if err := s.Cases[i].prepare(node); err != nil {

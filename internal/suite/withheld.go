@@ -8,16 +8,12 @@ const notShown = "(not shown)"
 func (r *Report) AddWithheld(other *Report, why error) {
 	r.Passed += other.Passed
 	r.Failed += other.Failed
+	r.KnownFailures += other.KnownFailures
+	r.Routed += other.Routed
 	for _, result := range other.Suites {
 		result.Router = notShown
 		for i := range result.Cases {
-			c := &result.Cases[i]
-			for j := range c.Mismatches {
-				c.Mismatches[j].Actual = notShown
-			}
-			if !c.Passed {
-				c.Why = []string{why.Error()}
-			}
+			result.Cases[i].withhold(why)
 		}
 		r.Suites = append(r.Suites, result)
 	}
@@ -30,5 +26,18 @@ func (r *Report) AddWithheld(other *Report, why error) {
 			MissedRules:      []runfile.Rule{},
 			MissedCandidates: []string{},
 		})
+	}
+}
+
+func (c *CaseResult) withhold(why error) {
+	for i := range c.Mismatches {
+		c.Mismatches[i].Actual = notShown
+	}
+	if !c.Passed || c.KnownFailure {
+		c.Why = []string{why.Error()}
+	}
+	if c.Accuracy != nil {
+		// Even a label is spelt as the plan spells its model.
+		c.Accuracy.Wrong = []CaseResult{}
 	}
 }

@@ -57,8 +57,31 @@ func (w *Workspace) ReadSuite(file File) (*suite.Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Plan, err = planOf(s)
-	return s, err
+	if s.Plan, err = planOf(s); err != nil || s.CasesFrom == nil {
+		return s, err
+	}
+	if s.CasesFrom.File, err = w.labelledFileOf(s); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.CasesFromPos(), err)
+	}
+	return s, nil
+}
+
+// labelledFileOf returns the path of a suite's labelled file, whose texts a failure shows.
+func (w *Workspace) labelledFileOf(s *suite.Suite) (string, error) {
+	path := filepath.FromSlash(s.CasesFrom.File)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(s.Path), path)
+	}
+	if path == Stdin {
+		return "", errors.New("cases_from takes a file, and not standard input")
+	}
+	if err := w.Confine(File{Path: path, NamedBy: s.Path}); err != nil {
+		return "", err
+	}
+	if !isFile(path) {
+		return "", fmt.Errorf("%s is not a file; the path starts at the suite's folder", path)
+	}
+	return path, nil
 }
 
 func planOf(s *suite.Suite) (string, error) {
