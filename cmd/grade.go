@@ -19,6 +19,9 @@ func init() { commands = append(commands, newGrade) }
 
 const defaultMargin = 0.02
 
+const gradeExample = "  routerctl grade fixtures/helpdesk.yaml fixtures/conversations.jsonl " +
+	"--config fixtures/grade/routerctl.yaml --grader referee --recorded-by pro"
+
 type gradeFlags struct {
 	routing routingFlags
 	traffic trafficFlags
@@ -40,9 +43,9 @@ model-labelled: 1 for a win, 0.5 for a tie and for the reference itself, 0 for a
 The rates go to standard error. Standard output gets a line for each request, which simulate, diff,
 compare and learn read with --scores scores. Models are fakes unless --live is given; with --journal,
 a second run costs nothing and a larger --sample pays only for the new requests.`,
-		Example: `  routerctl grade fixtures/helpdesk.yaml fixtures/conversations.jsonl --config fixtures/grade/routerctl.yaml --grader referee --recorded-by pro > graded.jsonl
+		Example: gradeExample + ` > graded.jsonl
   routerctl simulate fixtures/helpdesk.yaml graded.jsonl --scores scores --prices fixtures/prices.json
-  routerctl grade fixtures/helpdesk.yaml fixtures/conversations.jsonl --config fixtures/grade/routerctl.yaml --grader referee --recorded-by pro --against fixtures/helpdesk-edited.yaml`,
+` + gradeExample + ` --against fixtures/helpdesk-edited.yaml`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := f.check(args); err != nil {
 				return fmt.Errorf("%w\nrun 'routerctl grade --help' for usage", err)
@@ -68,7 +71,8 @@ a second run costs nothing and a larger --sample pays only for the new requests.
 		"grade only what reaches another model than under the `OLD` plan, a path or git's REV:PATH")
 	shareFlag(command, &f.margin, "margin",
 		fmt.Sprintf("the `DROP` in mean score that is too small to matter (default %g)", defaultMargin))
-	flags.BoolVar(&f.strict, "strict", false, "exit 1 if any score is null, or any request unreadable or not routed")
+	flags.BoolVar(&f.strict, "strict", false,
+		"exit 1 if any score is null, or any request unreadable, cut or not routed")
 	return command
 }
 

@@ -10,7 +10,8 @@ import (
 // This shows that answers, verdicts and the journal pass through a real server, not that the grader is any good.
 func TestRealServerGrades(t *testing.T) {
 	p := realServer(t, "/api/chat")
-	p.write("traffic.jsonl", `{"messages": [{"role": "user", "content": "Name a colour."}, {"role": "assistant", "content": "Teal."}]}`)
+	p.write("traffic.jsonl",
+		`{"messages": [{"role": "user", "content": "Name a colour."}, {"role": "assistant", "content": "Teal."}]}`)
 	const verdict = "{type: object, required: [better_answer], properties: {better_answer: {enum: [A, B, tie]}}}"
 	p.write("routerctl.yaml", fmt.Sprintf(`endpoints:
   chat: {url: %[1]q, model: chat, max_tokens: 12, timeout: 5m}

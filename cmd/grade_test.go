@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"path/filepath"
 	"reflect"
@@ -58,7 +59,8 @@ func newGradeProject(t *testing.T) *gradeProject {
 	var lines strings.Builder
 	for i := range 40 {
 		kind := []string{"hard", "easy", "easy", "easy"}[i%4]
-		fmt.Fprintf(&lines, `{"id": "q%d", "answer": "Right", "messages": [{"role": "user", "content": "%s %[1]d"}]}`+"\n", i, kind)
+		const line = `{"id": "q%d", "answer": "Right", "messages": [{"role": "user", "content": "%s %[1]d"}]}`
+		fmt.Fprintf(&lines, line+"\n", i, kind)
 	}
 	p.write("traffic.jsonl", lines.String())
 	return p
@@ -123,7 +125,8 @@ func (p *liveProject) command(ctx context.Context, line string) liveRun {
 	}
 	before := p.requests.Load()
 	exit := a.run(ctx, args)
-	return liveRun{exit: exit, stdout: stdout.String(), stderr: stderr.String(), requests: int(p.requests.Load() - before)}
+	requests := int(p.requests.Load() - before)
+	return liveRun{exit: exit, stdout: stdout.String(), stderr: stderr.String(), requests: requests}
 }
 
 // grade grades traffic.jsonl, and checks the exit code, the lines' schema and what standard error says.
@@ -203,7 +206,8 @@ func TestGradeGivesABadGraderNoSay(t *testing.T) {
 	p.verdict = `{"better_answer": "A"}`
 	p.grade("--grader referee --live --sample 8", "disagreed on 8 of 8").wantScores(t, "lite", map[float64]int{0.5: 8})
 	p.verdict = "I cannot say."
-	p.grade("--grader referee --live --sample 8", "8 × the grader's reply held no").wantScores(t, "lite", map[float64]int{-1: 8})
+	unusable := p.grade("--grader referee --live --sample 8", "8 × the grader's reply held no")
+	unusable.wantScores(t, "lite", map[float64]int{-1: 8})
 }
 
 func TestGradePaysOnce(t *testing.T) {
@@ -215,11 +219,13 @@ func TestGradePaysOnce(t *testing.T) {
 			t.Errorf("%s made %d calls, and gave\n%s", again, run.requests, run.stdout)
 		}
 	}
-	if larger := p.grade(flags+"--live --sample 25", "forecast: about 60 calls"); first.requests != 40 || larger.requests != 60 {
+	larger := p.grade(flags+"--live --sample 25", "forecast: about 60 calls")
+	if first.requests != 40 || larger.requests != 60 {
 		t.Errorf("10 requests took %d calls, and 15 more %d", first.requests, larger.requests)
 	}
 	p.grade(flags + "--live")
-	if run := p.command(t.Context(), "simulate @plan.yaml @traffic.jsonl --live --journal @j"); run.exit != 0 || run.requests != 0 {
+	run := p.command(t.Context(), "simulate @plan.yaml @traffic.jsonl --live --journal @j")
+	if run.exit != 0 || run.requests != 0 {
 		t.Errorf("simulate made %d calls of its own\n%s", run.requests, run.stderr)
 	}
 }
@@ -255,7 +261,8 @@ func TestAnInterruptedGradeKeepsWhatWasPaidFor(t *testing.T) {
 
 func TestGradeReusesOnlyTheAuthorsRecordedAnswer(t *testing.T) {
 	p := newGradeProject(t)
-	const turns = `"answer": "b", "messages": [{"role": "user", "content": "easy"}, {"role": "assistant", "content": "B"}]}`
+	const turns = `"answer": "b", "messages": [{"role": "user", "content": "easy"}, ` +
+		`{"role": "assistant", "content": "B"}]}`
 	p.write("traffic.jsonl", `{"model": "huge-2026-01-01", `+turns+"\n{"+turns+"\n")
 	offline := p.grade("--expected answer", "--recorded-by")
 	offline.wantScores(t, "pro", map[float64]int{1: 1, -1: 1})
@@ -268,7 +275,8 @@ func TestGradeReusesOnlyTheAuthorsRecordedAnswer(t *testing.T) {
 
 func TestGradeLetsNoOtherModelAnswerForOneThatFails(t *testing.T) {
 	p := newGradeProject(t)
-	p.grade("--expected answer --live --fail lite --sample 3", "'lite' failed").wantScores(t, "lite", map[float64]int{-1: 3})
+	run := p.grade("--expected answer --live --fail lite --sample 3", "'lite' failed")
+	run.wantScores(t, "lite", map[float64]int{-1: 3})
 }
 
 func TestGradeScalesTheRequestsThatMove(t *testing.T) {
@@ -281,7 +289,8 @@ func TestGradeScalesTheRequestsThatMove(t *testing.T) {
 	p.write("graded.jsonl", run.stdout)
 	replayed := p.command(t.Context(), "simulate @plan.yaml @graded.jsonl --scores scores")
 	wantAll(t, replayed.stdout, "only requests that move")
-	if same := p.grade("--expected answer --live --against @plan.yaml", "no request reaches another model"); same.requests != 0 {
+	same := p.grade("--expected answer --live --against @plan.yaml", "no request reaches another model")
+	if same.requests != 0 {
 		t.Errorf("with nothing moved there were %d calls", same.requests)
 	}
 }
@@ -294,7 +303,8 @@ func TestGradeSeesAnotherModelBehindAName(t *testing.T) {
 	run.wantScores(t, "old:pro", map[float64]int{1: 10})
 	run.wantScores(t, "pro", map[float64]int{0: 10})
 	p.write("graded.jsonl", run.stdout)
-	review := p.command(t.Context(), "diff @old.yaml @plan.yaml --transcripts @graded.jsonl --scores scores --format json")
+	review := p.command(t.Context(),
+		"diff @old.yaml @plan.yaml --transcripts @graded.jsonl --scores scores --format json")
 	wantAll(t, review.stdout, `"worse": 10`)
 }
 
@@ -316,27 +326,95 @@ func requestsIn(t *testing.T, path string) (requests []simulate.Request) {
 func TestGradedLinesAreTheSameRequestsAgain(t *testing.T) {
 	p := newGradeProject(t)
 	const conversation = `{"id": "x", "messages": [{"role": "system", "content": "Help."},
-		{"role": "user", "content": [{"type": "text", "text": "See"}, {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}]},
-		{"role": "assistant", "tool_calls": [{"id": "7", "function": {"name": "find", "arguments": "{\"b\":1,\"a\":2}"}}]},
+		{"role": "user", "content": [{"type": "text", "text": "See"},
+		{"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}]},
+		{"role": "assistant",
+		"tool_calls": [{"id": "7", "function": {"name": "find", "arguments": "{\"b\":1,\"a\":2}"}}]},
 		{"role": "tool", "tool_call_id": "7", "content": "found"}, {"role": "assistant", "content": ""},
 		{"role": "user", "content": "And now?"}]}` + "\n"
-	const argumentsOnly = `{"id": "y", "messages": [], "prompt_args": {"n": 1.50, "q": "Why?"}, "scores": {}, "tokens": {}}` + "\n"
-	p.write("traffic.jsonl", strings.Repeat(strings.ReplaceAll(conversation, "\n\t\t", " "), 2)+argumentsOnly)
+	const onlyArgs = `{"id": "y", "messages": [], "prompt_args": {"n": 1.50, "q": "Why?"}, "scores": {}, "tokens": {}}`
+	p.write("traffic.jsonl", strings.Repeat(strings.ReplaceAll(conversation, "\n\t\t", " "), 2)+onlyArgs)
 	p.write("graded.jsonl", p.grade("--grader referee --reply referee=tie --reply lite=a --reply pro=b").stdout)
 
 	var names []string
 	before := requestsIn(t, p.path("traffic.jsonl"))
 	for i, request := range requestsIn(t, p.path("graded.jsonl")) {
 		names = append(names, request.ID+" in "+request.Conversation)
-		if !reflect.DeepEqual(request.Messages, before[i].Messages) || !reflect.DeepEqual(request.PromptArgs, before[i].PromptArgs) {
+		sameMessages := reflect.DeepEqual(request.Messages, before[i].Messages)
+		if !sameMessages || !reflect.DeepEqual(request.PromptArgs, before[i].PromptArgs) {
 			t.Errorf("%+v came back as %+v", before[i], request)
 		}
 	}
 	if got := strings.Join(names, ", "); got != "x/1 in x, x/2 in x, x/1~2 in x~2, x/2~2 in x~2, y in y" {
 		t.Errorf("the requests are %s", got)
 	}
-	replayed := p.command(t.Context(), "simulate @plan.yaml @graded.jsonl --scores scores")
-	wantAll(t, replayed.stdout, "5 requests in 3 conversations")
+	replayed := p.command(t.Context(),
+		"simulate @plan.yaml @graded.jsonl --scores scores --prices ../fixtures/prices.json")
+	wantAll(t, replayed.stdout, "5 requests in 3 conversations", "model-labelled", " estimated ")
+}
+
+func TestGradeCallsAJudgeForAllAndCandidatesForWhatMoves(t *testing.T) {
+	p := newGradeProject(t)
+	p.verdict = "pro"
+	p.write("old.yaml", p.read("plan.yaml"))
+	p.write("plan.yaml", strings.NewReplacer(
+		"rule_based", "llm_judge",
+		"{rules: {pro: hard}}", "{judge_model: judge}",
+		"setups:", "setups:\n      - {name: judge, clazz: openai_completions, type: java, connection: c, model: j}",
+	).Replace(p.read("plan.yaml")))
+	p.grade("--expected answer --live --against @old.yaml --sample 5",
+		"forecast: about 40 calls", "forecast: about 10 calls", "graded 5 of 30 moved")
+	if len(p.sent["j"]) != 40 || len(p.sent["tiny"]) != 5 || len(p.sent["huge"]) != 5 {
+		t.Errorf("the calls were %v", p.sent)
+	}
+}
+
+func TestGradeOffersToolsToCandidatesAndShowsTheirCalls(t *testing.T) {
+	p := newGradeProject(t)
+	provider := func(kind, name, class, arguments string) string {
+		const format = `{"type": %q, "name": %q, "descriptor": {"target_clazz": %q, "arguments": %s},
+			"__resource_provider_type__": "JavaResourceProvider"}`
+		return fmt.Sprintf(format, kind, name, "org.apache.flink.agents."+class, arguments)
+	}
+	const openAI = "integrations.chatmodels.openai.OpenAICompletions"
+	p.write("plan.yaml", fmt.Sprintf(`{"actions": {}, "resource_providers": {
+		"chat_model_connection": {"c": %s}, "chat_model": {"lite": %s, "pro": %s}, "model_router": {"r": %s},
+		"tool": {"find": {"type": "tool", "name": "find", "module": "m", "clazz": "C", "serializedResource": %q,
+			"__resource_provider_type__": "JavaSerializableResourceProvider"}}}}`,
+		provider("chat_model_connection", "c", openAI+"Connection", fmt.Sprintf(`{"api_key": "k", "api_base_url": %q}`, p.server.URL)),
+		provider("chat_model", "lite", openAI+"Setup", `{"connection": "c", "model": "tiny"}`),
+		provider("chat_model", "pro", openAI+"Setup", `{"connection": "c", "model": "huge", "tools": ["find"]}`),
+		provider("model_router", "r", "api.chat.model.routing.ModelRouter",
+			`{"candidates": ["lite", "pro"], "strategy_type": "rule_based"}`),
+		`{"metadata": {"inputSchema": "{}"}}`))
+	p.intercept(func(w http.ResponseWriter, r *http.Request, _ int32) bool {
+		body, _ := io.ReadAll(r.Body)
+		reply := `"content": "No idea."`
+		switch {
+		case bytes.Contains(body, []byte(`"tools"`)):
+			reply = `"tool_calls": [{"id": "7", "type": "function", "function": {"name": "find", "arguments": "{}"}}]`
+		case bytes.Contains(body, []byte(`answer_A\":{\"text\":\"\",\"tool_calls`)):
+			reply = `"content": "A"`
+		case bytes.Contains(body, []byte(`answer_B\":{\"text\":\"\",\"tool_calls`)):
+			reply = `"content": "B"`
+		}
+		fmt.Fprintf(w, `{"choices": [{"message": {%s}, "finish_reason": "stop"}]}`, reply)
+		return true
+	})
+	p.grade("--grader pro --live --sample 2", "grades its own answers").wantScores(t, "lite", map[float64]int{0: 2})
+}
+
+func TestGradeStrictFailsOnWhatIsNotKnown(t *testing.T) {
+	p := newGradeProject(t)
+	const line = "grade @plan.yaml @traffic.jsonl --strict --expected answer --reply lite=a"
+	null := p.command(t.Context(), line)
+	whole := p.command(t.Context(), line+" --reply pro=b")
+	p.write("traffic.jsonl", p.read("traffic.jsonl")+"{torn\n")
+	torn := p.command(t.Context(), line+" --reply pro=b")
+	wantAll(t, torn.stderr, "traffic.jsonl:41:")
+	if null.exit != exitNo || whole.exit != exitDone || torn.exit != exitNo {
+		t.Errorf("exit %d with nulls, %d without, and %d with a torn line", null.exit, whole.exit, torn.exit)
+	}
 }
 
 func TestGradeRefusesBeforeItSpends(t *testing.T) {

@@ -90,7 +90,8 @@ func (m *model) unanswered(request *item) *simulate.Unknown {
 		Cause:  fmt.Sprintf("'%s' gave no answer", m.key()),
 		Remedy: fmt.Sprintf("call it with --live, or script it with --reply %s=TEXT", m.name),
 	}
-	if request.author == nobody && hasWholeReply(request.request.Recorded) {
+	recorded := request.request.Recorded
+	if request.author == nobody && hasWholeReply(recorded) && recorded.FinalModel == "" {
 		why.Remedy += "; if the recorded answers are its own, add --recorded-by " + m.key()
 	}
 	return why

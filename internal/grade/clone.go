@@ -34,7 +34,10 @@ func cloneRequest(request *simulate.Request) simulate.Request {
 		clone.PromptArgOrder = append(clone.PromptArgOrder, strings.Clone(name))
 	}
 	if recorded := request.Recorded; recorded != nil {
-		clone.Recorded = &simulate.Recording{Reply: cloneMessage(recorded.Reply)}
+		clone.Recorded = &simulate.Recording{
+			Reply:      cloneMessage(recorded.Reply),
+			FinalModel: strings.Clone(recorded.FinalModel),
+		}
 		if recorded.Usage != nil {
 			clone.Recorded.Usage = new(*recorded.Usage)
 		}
@@ -48,7 +51,10 @@ func cloneMessage(message simulate.Message) simulate.Message {
 
 func cloneBlocks(blocks []simulate.Block) (clones []simulate.Block) {
 	for _, block := range blocks {
-		clone := simulate.Block{Type: simulate.BlockType(strings.Clone(string(block.Type))), Text: strings.Clone(block.Text)}
+		clone := simulate.Block{
+			Type: simulate.BlockType(strings.Clone(string(block.Type))),
+			Text: strings.Clone(block.Text),
+		}
 		if tool := block.Tool; tool != nil {
 			clone.Tool = &simulate.ToolUse{
 				CallID:  strings.Clone(tool.CallID),

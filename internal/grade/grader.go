@@ -51,20 +51,22 @@ func (g *Grading) compare(ctx context.Context, request *graded, model, reference
 		m.A, m.B = m.B, m.A
 		second, err = g.ask(ctx, request, m)
 	}
-	why, unknown := errors.AsType[*simulate.Unknown](err)
 	switch {
-	case err != nil && ctx.Err() != nil:
-		return mark{}, ctx.Err()
-	case unknown:
-		return mark{why: why}, nil
 	case err != nil:
-		return mark{why: &simulate.Unknown{Cause: "the grader failed: " + err.Error()}}, nil
+		return mark{why: whyNoVerdict(err)}, ctx.Err()
 	case first == "a" && second == "b":
 		return mark{score: new(win), judged: true}, nil
 	case first == "b" && second == "a":
 		return mark{score: new(loss), judged: true}, nil
 	}
 	return mark{score: new(tie), judged: true, split: first != "tie" || second != "tie"}, nil
+}
+
+func whyNoVerdict(err error) *simulate.Unknown {
+	if why, unknown := errors.AsType[*simulate.Unknown](err); unknown {
+		return why
+	}
+	return &simulate.Unknown{Cause: "the grader failed: " + err.Error()}
 }
 
 // materialOf shows the request as the reference was sent it, since a bound prompt may hold the whole task.

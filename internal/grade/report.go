@@ -92,7 +92,7 @@ func (c *Calls) add(other Calls) {
 
 // Complete reports whether everything was read, and every sampled request has every score.
 func (r *Report) Complete() bool {
-	return r.Unreadable == 0 && r.Unrouted == 0 && len(r.Unscored) == 0 && r.Graded == r.Sampled
+	return r.Unreadable+r.Unrouted+r.Cut == 0 && len(r.Unscored) == 0 && r.Graded == r.Sampled
 }
 
 func (g *Grading) report(sample *Sample, results []*graded, reference int) *Report {

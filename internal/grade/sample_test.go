@@ -107,7 +107,8 @@ func TestTheEstimateIsOfAllRequests(t *testing.T) {
 		}
 		t.Logf("logged %v: truth %.4f, mean estimate %.4f, covered %.3f", logged, truth, mean, covered)
 		if math.Abs(mean-truth) > 0.007 || covered < 0.93 {
-			t.Errorf("logged %v: the truth is %.4f and the mean estimate %.4f; %.3f cover it", logged, truth, mean, covered)
+			t.Errorf("logged %v: the truth is %.4f and the mean estimate %.4f; %.3f cover it",
+				logged, truth, mean, covered)
 		}
 	}
 }

@@ -29,6 +29,8 @@ type Traffic struct {
 	Unrouted int
 	// Moved counts those that reach another model than under the old plan.
 	Moved int
+	// Cut counts those that could not be drawn because their recording lacks a part.
+	Cut int
 	// Gradable counts those from which the sample is drawn.
 	Gradable int
 	// LeftOut says why requests could not be drawn, and Skipped why records gave none.
@@ -205,6 +207,7 @@ func (d *drawing) admits(s sighting) bool {
 
 func (d *drawing) whyUngradable(s sighting) *simulate.Unknown {
 	if lacks := lacking(s.request); lacks != "" {
+		d.Cut++
 		return &simulate.Unknown{Cause: "the recording lacks part of the request", Remedy: lacks}
 	}
 	switch {
@@ -292,7 +295,8 @@ func (d *drawing) finish() (*Sample, error) {
 	case d.Requests > 0:
 		return &d.Sample, nil
 	case len(d.Faults) > 0:
-		return nil, fmt.Errorf("no request was read: %s:%d: %s", d.Faults[0].File, d.Faults[0].Line, d.Faults[0].Message)
+		first := d.Faults[0]
+		return nil, fmt.Errorf("no request was read: %s:%d: %s", first.File, first.Line, first.Message)
 	case len(d.Skipped) > 0:
 		first := d.Skipped[0]
 		cause := strings.TrimSuffix(first.Cause+"; "+first.Remedy, "; ")

@@ -4,8 +4,9 @@ import "routerctl/plan"
 
 // Unbound prepares one chat model for calls of routerctl's own, which offer it no tools.
 // It fails if the model is live and cannot be called.
-func (s *Session) Unbound(agent *plan.Agent, name string, fakes Fakes) (*Models, error) {
-	models, err := s.Models(&plan.Router{Agent: agent, Strategy: plan.Strategy{JudgeModel: name}}, fakes)
+func (s *Session) Unbound(profile plan.Profile, agent *plan.Agent, name string, fakes Fakes) (*Models, error) {
+	alone := &plan.Router{Agent: agent, Strategy: plan.Strategy{JudgeModel: name}}
+	models, err := s.ModelsUnder(profile, alone, fakes)
 	if err != nil {
 		return nil, err
 	}

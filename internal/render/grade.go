@@ -37,7 +37,8 @@ func gradeHeadline(r *grade.Report) section {
 		s.note("Interrupted with %s of the sample to go.", count(r.Sampled-r.Graded, "request"))
 	}
 	if r.Thinned {
-		s.note("Long conversations were sampled more thinly. These figures weigh them back; a replay of the lines does not.")
+		s.note("Long conversations were sampled more thinly. " +
+			"These figures weigh them back; a replay of the lines does not.")
 	}
 	return s
 }
@@ -47,7 +48,8 @@ func standingSection(r *grade.Report) section {
 		title: "Scores",
 		lead:  fmt.Sprintf("against the field %q, with 95%% intervals", r.Expected),
 		columns: []column{
-			{"model", name}, {"scored", number}, {"score", number}, {"win", number}, {"tie", number}, {"loss", number},
+			{"model", name}, {"scored", number}, {"score", number},
+			{"win", number}, {"tie", number}, {"loss", number},
 		},
 	}
 	if r.Grader != "" {
@@ -86,7 +88,8 @@ func standingCells(r *grade.Report, m grade.Standing) []string {
 	for _, rate := range []stats.Interval{m.Win, m.Tie, m.Loss} {
 		cell := "-"
 		if m.Finding != nil {
-			cell = fmt.Sprintf("%s (%.0f-%.0f%%)", percent(rate.Mean), math.Floor(100*rate.Low), math.Ceil(100*rate.High))
+			cell = fmt.Sprintf("%s (%.0f-%.0f%%)",
+				percent(rate.Mean), math.Floor(100*rate.Low), math.Ceil(100*rate.High))
 		}
 		cells = append(cells, cell)
 	}
@@ -105,7 +108,8 @@ func findingWords(r *grade.Report, f *grade.Finding, other string) string {
 	}
 	open := fmt.Sprintf("may be more than %g below %s, or no worse: ", r.Margin, other)
 	if f.More == 0 {
-		return open + fmt.Sprintf("even %s would not settle it; try a wider --margin.", count(grade.MostNeeded, "request"))
+		return open + fmt.Sprintf("even %s would not settle it; try a wider --margin.",
+			count(grade.MostNeeded, "request"))
 	}
 	open += fmt.Sprintf("about %s would settle it", count(f.More, "more request"))
 	if r.Sampled+f.More > r.Gradable {
@@ -126,8 +130,11 @@ func gradedChangeSection(r *grade.Report) section {
 		s.note("No request that moves has a score under both plans.")
 	default:
 		change := r.Change.Difference
-		s.lead = fmt.Sprintf("%+.4f over all traffic (95%% interval %+.4f to %+.4f)", change.Mean, change.Low, change.High)
-		tones := map[grade.Outcome]tone{grade.Open: warning, grade.Better: good, grade.GoodEnough: good, grade.Worse: bad}
+		s.lead = fmt.Sprintf("%+.4f over all traffic (95%% interval %+.4f to %+.4f)",
+			change.Mean, change.Low, change.High)
+		tones := map[grade.Outcome]tone{
+			grade.Open: warning, grade.Better: good, grade.GoodEnough: good, grade.Worse: bad,
+		}
 		s.tone = tones[r.Change.Outcome]
 		s.note("Scaled from %s: %s of %s (%s) reach another model, and the rest cannot differ.",
 			count(r.Change.Requests, "scored request"), grouped(r.Moved), grouped(routed), shareOf(r.Moved, routed))

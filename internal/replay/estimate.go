@@ -12,7 +12,8 @@ import (
 type sizes struct {
 	request *simulate.Request
 	// graded has the counts of each candidate's own answer, where the record gives them.
-	graded map[string]simulate.Usage
+	graded          map[string]simulate.Usage
+	gradedEstimated bool
 	// counted are the messages behind all, and empty is the part of all that a bound prompt displaces.
 	counted    []simulate.Message
 	all, empty int

@@ -173,7 +173,11 @@ func (m *meter) appendExtras(calls []runfile.Call, model string, recorded *simul
 func (m *meter) tokensOf(step *simulate.Step, input *sizes) runfile.Tokens {
 	isReal := step.Origin == simulate.Live || step.Origin == simulate.Journal
 	if own, graded := input.graded[step.Model]; graded && step.Purpose == simulate.ForAnswer && step.Err == nil && !isReal {
-		return recordedTokens(&own)
+		tokens := recordedTokens(&own)
+		if input.gradedEstimated {
+			tokens.Basis = runfile.TokensEstimated
+		}
+		return tokens
 	}
 	if step.Usage != nil {
 		tokens := recordedTokens(step.Usage)

@@ -146,6 +146,7 @@ func (r *routing) route(ctx context.Context, record *transcript.Record, request 
 			Scores:        lane.marks.Scores(marks),
 		})
 		input.graded = lane.marks.Tokens(record.Tokens)
+		input.gradedEstimated = record.TokensEstimated
 		if err := lane.route(ctx, input, side); err != nil {
 			return err
 		}

@@ -9,7 +9,6 @@ import (
 
 	"routerctl/internal/grade"
 	"routerctl/internal/price"
-	"routerctl/internal/replay"
 	"routerctl/internal/suggest"
 	"routerctl/plan"
 	"routerctl/simulate"
@@ -52,7 +51,8 @@ func (s *Session) forecastMoves(ctx context.Context, run Run, options grade.Opti
 		return nil
 	}
 	if slices.ContainsFunc(options.Paths, IsPipe) {
-		s.notice("no forecast of the routing, since a pipe can be read only once; --max-calls and --max-cost still hold")
+		s.notice("no forecast of the routing, since a pipe can be read only once; " +
+			"--max-calls and --max-cost still hold")
 		return nil
 	}
 	s.notice("every request is routed first, to find those that move; the grading has a forecast of its own")
@@ -94,7 +94,7 @@ func (s *Session) grading(run Run, options grade.Options) (*grade.Grading, error
 		options.Progress = nil
 	}
 	if options.Grader != "" {
-		if setup.Grader, err = s.grader(setup.New); err != nil {
+		if setup.Grader, err = s.grader(run.Targets[0]); err != nil {
 			return nil, err
 		}
 	}
@@ -109,9 +109,9 @@ func (s *Session) rateAsCalled(agent *plan.Agent, model string) *price.Rate {
 	return s.Prices.Rate(agent, model)
 }
 
-func (s *Session) grader(side *replay.Side) (simulate.Model, error) {
-	name, agent := s.options.Grader, side.Router.Agent
-	fakes, err := s.fakes(side.Router, sideOptions{})
+func (s *Session) grader(target Target) (simulate.Model, error) {
+	name, agent := s.options.Grader, target.Router.Agent
+	fakes, err := s.fakes(target.Router, sideOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -123,9 +123,10 @@ func (s *Session) grader(side *replay.Side) (simulate.Model, error) {
 		return nil, fmt.Errorf("--grader %s: no such chat model in the plan, or under endpoints in routerctl.yaml; %s",
 			name, suggest.Hint(name, slices.Compact(slices.Sorted(slices.Values(known)))))
 	case !s.live.IsReal(name) && !mayBeStored:
-		return nil, fmt.Errorf("--grader %s is not live: write --live or name it in --live=, or script it with --reply %[1]s=tie", name)
+		return nil, fmt.Errorf("--grader %s is not live: write --live or name it in --live=, "+
+			"or script it with --reply %[1]s=tie", name)
 	}
-	return s.live.Unbound(agent, name, fakeGrader{fakes})
+	return s.live.Unbound(target.Profile, agent, name, fakeGrader{fakes})
 }
 
 func chatModels(agent *plan.Agent) (names []string) {

@@ -36,8 +36,19 @@ func (d *decoder) graded(record value, tokens map[string]simulate.Usage) error {
 	added := &d.records[len(d.records)-1]
 	added.Tokens = tokens
 	added.OpensConversation = record.Get("continues").Raw() != "true"
-	added.Caveat = sampleCaveats[record.Get("sample").Name()]
+	added.Caveat = gradedCaveat(record)
+	for _, counts := range record.Get("tokens").Members() {
+		added.TokensEstimated = added.TokensEstimated || counts.Get("estimated").Raw() == "true"
+	}
 	return nil
+}
+
+func gradedCaveat(record value) string {
+	caveat := sampleCaveats[record.Get("sample").Name()]
+	if record.Get("grader").IsSet() {
+		caveat = "The scores are model-labelled, and 0.5 is as good as the reference model. " + caveat
+	}
+	return strings.TrimSpace(caveat)
 }
 
 // sampleCaveats are for the samples whose plain mean is not that of all traffic.

@@ -72,6 +72,8 @@ type Record struct {
 	Fields []string
 	// Tokens holds the counts of each model's answer, in a record that has them beside its scores.
 	Tokens map[string]simulate.Usage
+	// TokensEstimated says that some of those are no provider's counts.
+	TokensEstimated bool
 	// Merged counts the further copies of this record's calls that the input
 	// holds: logged twice, or repeated by a wrapper. They make no records.
 	Merged int
