@@ -8,18 +8,37 @@ import (
 	"routerctl/simulate"
 )
 
-// cloneRequest copies what a candidate's first call needs out of a batch, whose memory is used again.
-func cloneRequest(request *simulate.Request) simulate.Request {
+// cloner copies requests out of one batch, whose memory is used again. Turns that
+// share their messages there share the copies too.
+type cloner struct {
+	first  *simulate.Message
+	copies []simulate.Message
+}
+
+func (c *cloner) messages(messages []simulate.Message) []simulate.Message {
+	count := len(messages)
+	if count == 0 {
+		return nil
+	}
+	if c.first != &messages[0] {
+		*c = cloner{first: &messages[0]}
+	}
+	for len(c.copies) < count {
+		c.copies = append(c.copies, cloneMessage(messages[len(c.copies)]))
+	}
+	return c.copies[:count:count]
+}
+
+// request copies what a candidate's first call needs.
+func (c *cloner) request(request *simulate.Request) simulate.Request {
 	clone := simulate.Request{
 		ID:           strings.Clone(request.ID),
 		Turn:         request.Turn,
 		Conversation: strings.Clone(request.Conversation),
+		Messages:     c.messages(request.Messages),
 		PromptArgs:   map[string]any{},
 		OutputSchema: slices.Clone(request.OutputSchema),
 		Tools:        strings.Clone(request.Tools),
-	}
-	for _, message := range request.Messages {
-		clone.Messages = append(clone.Messages, cloneMessage(message))
 	}
 	for name, value := range request.PromptArgs {
 		switch typed := value.(type) {

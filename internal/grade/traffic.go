@@ -125,8 +125,9 @@ func (d *drawing) take(ctx context.Context, records []transcript.Record) error {
 	for _, s := range seen {
 		inRecord[s.record]++
 	}
+	var clone cloner
 	for _, s := range seen {
-		d.offer(s, inRecord[s.record])
+		d.offer(s, inRecord[s.record], &clone)
 	}
 	return ctx.Err()
 }
@@ -257,7 +258,7 @@ func hasWholeReply(recorded *simulate.Recording) bool {
 	return recorded != nil && recorded.Reply.Role != "" && recorded.Reply.Cut == ""
 }
 
-func (d *drawing) offer(s sighting, inRecord int) {
+func (d *drawing) offer(s sighting, inRecord int, clone *cloner) {
 	request, record := s.request, s.record
 	// An id that the reader made up holds the file's path, which may be typed otherwise next time.
 	id := strings.TrimPrefix(request.ID, record.File+"#")
@@ -271,7 +272,7 @@ func (d *drawing) offer(s sighting, inRecord int) {
 	if kept == nil {
 		return
 	}
-	kept.request = cloneRequest(request)
+	kept.request = clone.request(request)
 	kept.conversation = strings.Clone(conversation)
 	kept.expected = strings.Clone(s.expected())
 	kept.author = d.author(request)
