@@ -13,6 +13,7 @@ import (
 // layers lists the packages from the bottom up. One may import only from the layers below its own.
 var layers = [][]string{
 	{"internal/flink", "internal/suggest", "internal/worddiff", "internal/git", "internal/subprocess", "internal/stats"},
+	{"internal/period", "internal/words"},
 	{"plan", "internal/pattern/syntax"},
 	{"internal/describe", "internal/secret", "internal/classpath", "internal/format", "internal/classifier"},
 	{"internal/pattern/automaton", "internal/pattern/backtrack"},
@@ -20,6 +21,7 @@ var layers = [][]string{
 	{"internal/pattern/analysis"},
 	{"validate"},
 	{"simulate", "simulate/transcript/internal/jsonscan", "simulate/transcript/internal/spool"},
+	{"simulate/transcript/internal/parquetjson"},
 	{"simulate/fake", "simulate/transcript", "internal/price", "internal/journal"},
 	{"internal/config", "internal/runfile", "internal/convert", "internal/loader", "internal/extract"},
 	{"internal/summary", "internal/score", "internal/live", "internal/scaffold"},

@@ -213,7 +213,7 @@ func TestWhatIsRegistered(t *testing.T) {
 		{"registered but nowhere", &config.Executor{}, true, "the executor my.Router is registered, but is not on the classpath"},
 		{"a command needs --exec", &command, false, "not run"},
 		{"a command may keep state", &command, true, "*executor.child, ordered"},
-		{"a stand-in needs no --exec", &both, false, "executor.unknowable"},
+		{"a stand-in needs no --exec", &both, false, "builtin.unknowable"},
 		{"the real class comes before its stand-in", &both, true, "*executor.child"},
 	} {
 		conf := executortest.Project(t, nil)
