@@ -3,6 +3,7 @@ package flink
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // The router class of a compiled plan, which stands for every spelling of it.
@@ -93,6 +94,19 @@ func Resolve(resourceType, language, written string) (class, alias string) {
 
 // Aliases lists the aliases for a resource type in a language.
 func Aliases(resourceType, language string) []string {
+	key := [2]string{resourceType, language}
+	listed, known := aliasLists.Load(key)
+	if !known {
+		listed = findAliases(resourceType, language)
+		aliasLists.Store(key, listed)
+	}
+	return slices.Clone(listed.([]string))
+}
+
+// aliasLists remembers what Aliases found, since it is asked for every resource.
+var aliasLists sync.Map
+
+func findAliases(resourceType, language string) []string {
 	var aliases []string
 	for _, known := range integrations {
 		if _, middle, _ := known.classParts(resourceType, language); middle != "" {
