@@ -34,13 +34,16 @@ hold is named on standard error. Credentials are written as they stand in the pl
   routerctl convert fixtures/helpdesk.yaml --to java --package com.example.jobs`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 || options.To == "" {
-				return errors.New("convert takes one plan, and --to yaml, json, java or python\nrun 'routerctl convert --help' for usage")
+				return errors.New("convert takes one plan, and --to yaml, json, java or python\n" +
+					"run 'routerctl convert --help' for usage")
 			}
 			return a.convert(command.Context(), args[0], options)
 		},
 	}
-	choiceFlag(command, command.Flags(), &options.To, "to", "the form to write", convert.YAML, convert.JSON, convert.Java, convert.Python)
-	command.Flags().StringVar(&options.Router, "router", "", "the router's `NAME`, where there are several; for yaml and json it chooses the agent")
+	choiceFlag(command, command.Flags(), &options.To, "to",
+		"the form to write", convert.YAML, convert.JSON, convert.Java, convert.Python)
+	command.Flags().StringVar(&options.Router, "router", "",
+		"the router's `NAME`, where there are several; for yaml and json it chooses the agent")
 	command.Flags().StringVar(&options.Agent, "agent", "", "the agent's `NAME`, where there are several")
 	command.Flags().StringVar(&options.Package, "package", "", "the Java package's `NAME`, for --to java")
 	return command

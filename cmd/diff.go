@@ -49,10 +49,13 @@ which the current branch left REV.`,
 	}
 	flags := command.Flags()
 	choiceFlag(command, flags, &f.format, "format", "the output format", "text", "json", "markdown", "html")
-	flags.StringVar(&f.base, "base", "", "compare every changed plan, or those under the PATHs, with this git revision `REV`")
-	flags.StringArrayVar(&f.transcripts, "transcripts", nil, "route the requests in this file or folder `PATH` through both sides (repeatable)")
+	flags.StringVar(&f.base, "base", "",
+		"compare every changed plan, or those under the PATHs, with this git revision `REV`")
+	flags.StringArrayVar(&f.transcripts, "transcripts", nil,
+		"route the requests in this file or folder `PATH` through both sides (repeatable)")
 	flags.BoolVar(&f.exitCode, "exit-code", false, "exit 1 on any change in meaning")
-	flags.BoolVar(&f.gates.Strict, "strict", false, "exit 1 if under the new plan any request is failed, dropped, unknown or unreadable")
+	flags.BoolVar(&f.gates.Strict, "strict", false,
+		"exit 1 if under the new plan any request is failed, dropped, unknown or unreadable")
 	f.routing.add(command)
 	f.traffic.add(command)
 	addScoringFlags(command, &f.scoring)
@@ -113,7 +116,8 @@ type diffSides struct {
 
 func (f *diffFlags) twoPlans(ctx context.Context, a *app, names []string) (sides diffSides, err error) {
 	if len(names) != 2 {
-		return sides, errors.New("diff takes two plans, OLD and NEW, or --base REV; give each transcript a --transcripts of its own")
+		return sides, errors.New("diff takes two plans, OLD and NEW, or --base REV; " +
+			"give each transcript a --transcripts of its own")
 	}
 	jobs, err := a.loadPlans(ctx, names...)
 	if err != nil {

@@ -36,7 +36,8 @@ The request is one user message, or a conversation from a transcript given with 
   routerctl explain fixtures/helpdesk-judge.yaml --file fixtures/conversations.jsonl --id parcel --reply referee=pro`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if withText := len(args) == 2; len(args) == 0 || len(args) > 2 || withText == (f.file != "") {
-				return errors.New("explain takes a plan, and either one text in quotes or --file\nrun 'routerctl explain --help' for usage")
+				return errors.New("explain takes a plan, " +
+					"and either one text in quotes or --file\nrun 'routerctl explain --help' for usage")
 			}
 			return f.run(command.Context(), a, args)
 		},
@@ -84,7 +85,8 @@ func (f *explainFlags) run(ctx context.Context, a *app, args []string) error {
 
 func (f *explainFlags) request(a *app, text []string) (request simulate.Request, err error) {
 	if f.file == "" {
-		request = simulate.Request{ID: "explain", Turn: 1, Messages: []simulate.Message{simulate.NewMessage(simulate.User, text[0])}}
+		message := simulate.NewMessage(simulate.User, text[0])
+		request = simulate.Request{ID: "explain", Turn: 1, Messages: []simulate.Message{message}}
 	} else if request, err = f.find(a); err != nil {
 		return request, err
 	}
@@ -141,7 +143,8 @@ func (f *explainFlags) pickTurn(requests []simulate.Request) (simulate.Request, 
 	last := first + len(requests) - 1
 	turn := cmp.Or(f.turn, last)
 	if turn < first || turn > last {
-		return simulate.Request{}, fmt.Errorf("--turn %d: the conversation's user turns are %d to %d", turn, first, last)
+		return simulate.Request{}, fmt.Errorf("--turn %d: the conversation's user turns are %d to %d",
+			turn, first, last)
 	}
 	return requests[turn-first], nil
 }

@@ -16,9 +16,13 @@ import (
 type gateFlags struct{ summary.Gates }
 
 func (f *gateFlags) add(command *cobra.Command) {
-	shareFlag(command, &f.MaxChanged, "max-changed", "exit 1 if more than this `SHARE` of requests is changed or unknown, or meets another model under the same name")
-	shareFlag(command, &f.MaxAbstain, "max-abstain", "exit 1 if the strategy chooses no model for more than this `SHARE` of requests")
-	command.Flags().Func("max-cost-increase", "exit 1 if cost rises by more than this `SHARE`, or is unknown", func(text string) (err error) {
+	shareFlag(command, &f.MaxChanged, "max-changed",
+		"exit 1 if more than this `SHARE` of requests is changed or unknown, "+
+			"or meets another model under the same name")
+	shareFlag(command, &f.MaxAbstain, "max-abstain",
+		"exit 1 if the strategy chooses no model for more than this `SHARE` of requests")
+	const increaseUsage = "exit 1 if cost rises by more than this `SHARE`, or is unknown"
+	command.Flags().Func("max-cost-increase", increaseUsage, func(text string) (err error) {
 		f.MaxCostIncrease, err = parseIncrease(text)
 		return err
 	})

@@ -19,16 +19,21 @@ type routingFlags struct{ session.Options }
 
 func (f *routingFlags) add(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.Router, "router", "", "the router's `NAME`, or any unique end of agent/router, where there are several")
+	flags.StringVar(&f.Router, "router", "",
+		"the router's `NAME`, or any unique end of agent/router, where there are several")
 	flags.StringArrayVar(&f.Replies, "reply", nil, "script a fake's reply, as `MODEL=TEXT`")
-	flags.StringArrayVar(&f.Failures, "fail", nil, "make a fake fail, as `MODEL[=SHARE]`: always, or on that share of its calls")
-	flags.StringArrayVar(&f.Set, "set", nil, "set a Flink job option, as `OPTION=VALUE`: "+strings.Join(plan.OptionNames(), ", "))
+	flags.StringArrayVar(&f.Failures, "fail", nil,
+		"make a fake fail, as `MODEL[=SHARE]`: always, or on that share of its calls")
+	flags.StringArrayVar(&f.Set, "set", nil,
+		"set a Flink job option, as `OPTION=VALUE`: "+strings.Join(plan.OptionNames(), ", "))
 	addPricesFlag(command, &f.Prices)
-	flags.IntVar(&f.Jobs, "jobs", 0, "route `N` requests at once (default: one for each core, and at least 4 with --live)")
+	flags.IntVar(&f.Jobs, "jobs", 0,
+		"route `N` requests at once (default: one for each core, and at least 4 with --live)")
 	addLiveFlags(command, &f.Live)
 
 	flags.BoolVar(&f.Exec, "exec", false, "run custom executors and quality signals")
-	flags.StringSliceVar(&f.Env, "exec-env", nil, "let what --exec runs inherit this environment `VARIABLE` (repeatable)")
+	flags.StringSliceVar(&f.Env, "exec-env", nil,
+		"let what --exec runs inherit this environment `VARIABLE` (repeatable)")
 	addClassFlags(command, &f.Registered, &f.Classes)
 }
 
@@ -48,8 +53,10 @@ func addPricesFlag(command *cobra.Command, path *string) {
 
 func addClassFlags(command *cobra.Command, registered *[]string, paths *check.ClassPaths) {
 	flags := command.Flags()
-	flags.StringSliceVar(registered, "executor", nil, "register a custom executor or signal by its `CLASS` name (repeatable)")
-	flags.StringArrayVar(&paths.Java, "classpath", nil, "find Java classes on this `PATH` of jars, folders and 'dir/*' (repeatable)")
+	flags.StringSliceVar(registered, "executor", nil,
+		"register a custom executor or signal by its `CLASS` name (repeatable)")
+	flags.StringArrayVar(&paths.Java, "classpath", nil,
+		"find Java classes on this `PATH` of jars, folders and 'dir/*' (repeatable)")
 	flags.StringArrayVar(&paths.Python, "python-path", nil, "find Python modules on this `PATH` (repeatable)")
 }
 
@@ -58,13 +65,16 @@ func addLiveFlags(command *cobra.Command, live *session.LiveOptions) {
 	flags.StringSliceVar(&live.Models, "live", nil, "``call real models: all of them, or the named ones")
 	// The value of a bare --live is spelt so that help shows --live[=MODEL,...].
 	flags.Lookup("live").NoOptDefVal = "MODEL," + session.AllModels
-	flags.StringVar(&live.Journal, "journal", "", "the `FILE` that stores live results, and answers from them without --live")
-	flags.StringSliceVar(&live.Hosts, "allow-host", nil, "let --live call this `HOST`, with the provider's key from the environment or, as HOST=VARIABLE, that one")
+	flags.StringVar(&live.Journal, "journal", "",
+		"the `FILE` that stores live results, and answers from them without --live")
+	flags.StringSliceVar(&live.Hosts, "allow-host", nil,
+		"let --live call this `HOST`, with the provider's key from the environment or, as HOST=VARIABLE, that one")
 	flags.Func("rate", "make at most `N` live requests a second, or N/m a minute", func(text string) (err error) {
 		live.Rate, err = parseRate(text)
 		return err
 	})
-	flags.Func("max-calls", "make at most `N` live requests, retries included; the rest are unknown", func(text string) error {
+	const callsUsage = "make at most `N` live requests, retries included; the rest are unknown"
+	flags.Func("max-calls", callsUsage, func(text string) error {
 		calls, err := strconv.Atoi(text)
 		if err != nil || calls < 0 {
 			return errors.New("use a whole number, 0 or more")

@@ -25,15 +25,18 @@ func (f *trafficFlags) add(command *cobra.Command) {
 // addReading adds the flags that need no router.
 func (f *trafficFlags) addReading(command *cobra.Command) {
 	f.turns = "all"
-	choiceFlag(command, command.Flags(), &f.turns, "turns", "which user turns of a conversation are requests", "all", "last")
+	choiceFlag(command, command.Flags(), &f.turns, "turns",
+		"which user turns of a conversation are requests", "all", "last")
 	addReadingFlags(command, &f.reading)
 }
 
 func addReadingFlags(command *cobra.Command, reading *transcript.Options) {
 	flags := command.Flags()
-	choiceFlag(command, flags, &reading.Format, "input-format", "the transcripts' format, where their content does not tell", transcript.Formats()...)
+	choiceFlag(command, flags, &reading.Format, "input-format",
+		"the transcripts' format, where their content does not tell", transcript.Formats()...)
 	flags.StringVar(&reading.TextField, "text", "", "the column or `FIELD` that holds the prompt or the messages")
-	flags.StringVar(&reading.RecordsField, "records", "", "the `FIELD` of a JSON document that holds the list of records")
+	flags.StringVar(&reading.RecordsField, "records", "",
+		"the `FIELD` of a JSON document that holds the list of records")
 	flags.StringVar(&reading.RoleField, "role", "",
 		"where each record is one message, the `FIELD` that says who speaks; FIELD=NAME names the user")
 	flags.StringVar(&reading.ConversationField, "conversation", "",
@@ -44,9 +47,12 @@ func addReadingFlags(command *cobra.Command, reading *transcript.Options) {
 func addScoringFlags(command *cobra.Command, scoring *score.Options) {
 	flags := command.Flags()
 	flags.StringVar(&scoring.Label, "label", "", "the `FIELD` that names the right model, to measure accuracy")
-	flags.StringArrayVar(&scoring.Score, "score", nil, "the field that says how well a model did, as `MODEL=FIELD`, to measure quality")
-	flags.StringVar(&scoring.Scores, "scores", "", "the `FIELD` whose object holds a score for each model, as routerctl grade writes it")
-	flags.StringVar(&scoring.File, "labels", "", "take those fields from this second `FILE`, joined to the requests by id")
+	flags.StringArrayVar(&scoring.Score, "score", nil,
+		"the field that says how well a model did, as `MODEL=FIELD`, to measure quality")
+	flags.StringVar(&scoring.Scores, "scores", "",
+		"the `FIELD` whose object holds a score for each model, as routerctl grade writes it")
+	flags.StringVar(&scoring.File, "labels", "",
+		"take those fields from this second `FILE`, joined to the requests by id")
 }
 
 // options says how to replay transcripts. It draws a progress bar, where one can be seen.

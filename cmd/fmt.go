@@ -85,7 +85,9 @@ func (a *app) formatAll(ctx context.Context, paths []string, flags fmtFlags) err
 }
 
 // formatFile lays out a file. If withheld is set, it may only say whether the file would change.
-func (a *app) formatFile(source plan.Source, file *plan.File, flags fmtFlags, withheld error) (changed bool, err error) {
+func (a *app) formatFile(
+	source plan.Source, file *plan.File, flags fmtFlags, withheld error,
+) (changed bool, err error) {
 	hidden, mask := secret.HideAndMask(file)
 	formatted, err := format.File(file)
 	if err != nil {

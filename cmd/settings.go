@@ -24,9 +24,11 @@ type settings struct {
 func (s *settings) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringVar(&s.configPath, "config", "", "the `FILE` to use instead of the nearest routerctl.yaml")
-	flags.StringArrayVar(&s.allowedPaths, "allow-path", nil, "show and change this outside file or folder `PATH`, where the repository leads to it (repeatable)")
+	flags.StringArrayVar(&s.allowedPaths, "allow-path", nil,
+		"show and change this outside file or folder `PATH`, where the repository leads to it (repeatable)")
 
-	const flinkUsage = "the Flink Agents behaviour; by default the one that wrote the plan, or else the unreleased newest"
+	const flinkUsage = "the Flink Agents behaviour; by default the one that wrote the plan, " +
+		"or else the unreleased newest"
 	choiceFlag(root, flags, &s.flink, "flink", flinkUsage, plan.ProfileNames()...)
 	flink := flags.Lookup("flink")
 	flink.Value = profileChoice{flink.Value}

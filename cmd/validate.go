@@ -41,10 +41,13 @@ working folder. The comment "# routerctl:ignore CODE" silences one finding.`,
 			return flags.run(command.Context(), a, paths)
 		},
 	}
-	choiceFlag(command, command.Flags(), &flags.format, "format", "the output", "text", "json", "github", "sarif", "junit", "markdown")
+	choiceFlag(command, command.Flags(), &flags.format, "format",
+		"the output", "text", "json", "github", "sarif", "junit", "markdown")
 	command.Flags().BoolVar(&flags.strict, "strict", false, "exit 1 on warnings too")
-	command.Flags().BoolVar(&flags.together, "together", false, "load the files as one job, with shared resources in one scope")
-	command.Flags().StringSliceVar(&flags.ignored, "ignore", nil, "turn off the check with this `CODE` (repeatable); routerctl checks lists them")
+	command.Flags().BoolVar(&flags.together, "together", false,
+		"load the files as one job, with shared resources in one scope")
+	command.Flags().StringSliceVar(&flags.ignored, "ignore", nil,
+		"turn off the check with this `CODE` (repeatable); routerctl checks lists them")
 	addClassFlags(command, &flags.options.Executors, &flags.classes)
 	return command
 }

@@ -14,7 +14,10 @@ func Renames(old, new *plan.Router, profile plan.Profile) map[string]string {
 	renames := map[string]string{}
 	gone := slices.DeleteFunc(old.CandidateNames(), new.HasCandidate)
 	come := slices.DeleteFunc(new.CandidateNames(), old.HasCandidate)
-	shared := &common{Options: Options{Profile: profile}, credentials: func() *strings.Replacer { return strings.NewReplacer() }}
+	shared := &common{
+		Options:     Options{Profile: profile},
+		credentials: func() *strings.Replacer { return strings.NewReplacer() },
+	}
 	for _, oldName := range gone {
 		before := declared{old.Agent.Resource(plan.ChatModel, oldName), old.Agent}
 		i := slices.IndexFunc(come, func(newName string) bool {

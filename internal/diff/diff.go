@@ -139,7 +139,14 @@ func compareAll(old, new *plan.Job, pairs []routerPair, options Options) []*Rout
 	for i, pair := range pairs {
 		c := &comparison{common: s, old: pair.old, new: pair.new, compared: map[string]bool{}}
 		proof := c.run()
-		routers[i] = &Router{Old: pair.old, New: pair.new, Changes: c.changes, Proof: proof, Runs: c.bothRun, Notes: c.notes}
+		routers[i] = &Router{
+			Old:     pair.old,
+			New:     pair.new,
+			Changes: c.changes,
+			Proof:   proof,
+			Runs:    c.bothRun,
+			Notes:   c.notes,
+		}
 	}
 	return routers
 }

@@ -37,7 +37,8 @@ func Since(history *workspace.History, all bool) ([]Versions, error) {
 	return slices.DeleteFunc(pairs, func(pair Versions) bool {
 		removedElsewhere := pair.Status() == Removed && elsewhere[pair.Old.Job]
 		// Such a job has an edited file only beside its plans.
-		unedited := slices.Equal(pair.Old.Paths, pair.New.Paths) && !slices.ContainsFunc(pair.New.Paths, history.IsEdited)
+		samePaths := slices.Equal(pair.Old.Paths, pair.New.Paths)
+		unedited := samePaths && !slices.ContainsFunc(pair.New.Paths, history.IsEdited)
 		return removedElsewhere || unedited && !all
 	}), nil
 }

@@ -50,12 +50,21 @@ func (c *comparison) prove(differs inputs) Proof {
 
 // runs reports whether Flink would build a router, given that its classes exist.
 func (c *comparison) runs(router *plan.Router) bool {
-	return len(validate.Router(router, validate.Options{Profile: c.Profile, JDK: c.JDK, Executors: []string{router.Strategy.ExecutorClass}})) == 0
+	options := validate.Options{
+		Profile:   c.Profile,
+		JDK:       c.JDK,
+		Executors: []string{router.Strategy.ExecutorClass},
+	}
+	return len(validate.Router(router, options)) == 0
 }
 
 // doubt names a difference that a model or the user's code could act on, or returns "".
 func (c *comparison) doubt(differs inputs) string {
-	who := map[plan.StrategyType]string{plan.LLMJudge: "the judge", plan.DecisionRouting: "the decision model", plan.Custom: "the executor"}[c.new.Strategy.Type]
+	who := map[plan.StrategyType]string{
+		plan.LLMJudge:        "the judge",
+		plan.DecisionRouting: "the decision model",
+		plan.Custom:          "the executor",
+	}[c.new.Strategy.Type]
 	custom := c.new.Strategy.Type == plan.Custom
 	switch {
 	case differs.strategy || differs.decider:
@@ -97,7 +106,9 @@ func (c *comparison) anchorDiffers() bool {
 	}
 	adds := new.promptText() != "" || new.hasSkills()
 	return old.Class != new.Class && (adds || old.Provider == "" || new.Provider == "") ||
-		adds && connected(old) != connected(new) || new.hasSkills() && c.compared["skills"] || new.needsServer() && c.compared["mcp_server"]
+		adds && connected(old) != connected(new) ||
+		new.hasSkills() && c.compared["skills"] ||
+		new.needsServer() && c.compared["mcp_server"]
 }
 
 // sameToCode reports whether equal arguments also reach an executor with the
@@ -109,14 +120,19 @@ func sameToCode(old, new *plan.Node) bool {
 			return strings.ContainsAny(a.Text, ".eE") == strings.ContainsAny(b.Text, ".eE")
 		}
 		return slices.EqualFunc(a.Elements(), b.Elements(), same) &&
-			slices.EqualFunc(a.Entries(), b.Entries(), func(x, y plan.Field) bool { return x.Key.Text == y.Key.Text && same(x.Value, y.Value) })
+			slices.EqualFunc(a.Entries(), b.Entries(), func(x, y plan.Field) bool {
+				return x.Key.Text == y.Key.Text && same(x.Value, y.Value)
+			})
 	}
-	return !slices.ContainsFunc(old.Entries(), func(field plan.Field) bool { return !same(field.Value, new.Get(field.Key.Text)) })
+	differs := func(field plan.Field) bool { return !same(field.Value, new.Get(field.Key.Text)) }
+	return !slices.ContainsFunc(old.Entries(), differs)
 }
 
 func (c *comparison) proveRules() Proof {
 	same := func(a, b plan.Rule) bool { return a.Model == b.Model && a.Pattern == b.Pattern }
-	if c.old.Language == c.new.Language && c.today(c.old.Default()) == c.new.Default() && slices.EqualFunc(c.oldRules(), c.new.Strategy.Rules, same) {
+	sameDefault := c.today(c.old.Default()) == c.new.Default()
+	sameRules := slices.EqualFunc(c.oldRules(), c.new.Strategy.Rules, same)
+	if c.old.Language == c.new.Language && sameDefault && sameRules {
 		return Proof{Equivalent: new(true)}
 	}
 	key := [2]*plan.Resource{c.old.Resource, c.new.Resource}

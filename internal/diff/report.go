@@ -41,7 +41,8 @@ type Traffic = summary.Summary
 
 // Changed reports whether anything differs in meaning. To break or mend a plan does.
 func (p *Plan) Changed() bool {
-	return len(p.OldErrors)+len(p.NewErrors) > 0 || slices.ContainsFunc(p.Routers, func(r *Router) bool { return r.Status() != Unchanged })
+	isChanged := func(r *Router) bool { return r.Status() != Unchanged }
+	return len(p.OldErrors)+len(p.NewErrors) > 0 || slices.ContainsFunc(p.Routers, isChanged)
 }
 
 // Changed reports whether any plan differs in meaning, or may.
@@ -89,7 +90,8 @@ func (r *Report) Gate(gates summary.Gates, spareUntouched bool) {
 		case router.Traffic != nil:
 			reasons = gates.Tripped(router.Traffic)
 		case router.Status() == Added || router.Status() == Removed:
-			reasons = []string{fmt.Sprintf("the router was %s, so its traffic cannot be compared and no gate can pass; review it without gates, or gate another with --router", router.Status())}
+			reasons = []string{fmt.Sprintf("the router was %s, so its traffic cannot be compared "+
+				"and no gate can pass; review it without gates, or gate another with --router", router.Status())}
 		default:
 			reasons = []string{"Flink refuses the old router, so its traffic cannot be compared and no gate can pass"}
 		}

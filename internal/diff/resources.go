@@ -101,7 +101,8 @@ func (c *comparison) references(at place, old, new declared) bool {
 		differs = c.opaque(place{"skills", "skills"}, old.every("skills"), new.every("skills")) || differs
 	}
 	if old.needsServer() && new.needsServer() {
-		differs = c.opaque(place{"mcp_server", "MCP server"}, old.every("mcp_server"), new.every("mcp_server")) || differs
+		servers := place{"mcp_server", "MCP server"}
+		differs = c.opaque(servers, old.every("mcp_server"), new.every("mcp_server")) || differs
 	}
 	return differs
 }
@@ -191,7 +192,8 @@ func (d declared) every(kind plan.ResourceType) (resources []*plan.Resource) {
 // needsServer reports whether a model names a prompt or tool that only an MCP server could supply.
 func (d declared) needsServer() bool {
 	_, found := d.agent.BoundPrompt(d.Resource)
-	return !found || slices.ContainsFunc(namesIn(d.Args.Get("tools")), func(tool string) bool { return d.agent.Resource(plan.ToolResource, tool) == nil })
+	isUndeclared := func(tool string) bool { return d.agent.Resource(plan.ToolResource, tool) == nil }
+	return !found || slices.ContainsFunc(namesIn(d.Args.Get("tools")), isUndeclared)
 }
 
 func (d declared) isSetup() bool { return d.Type == plan.ChatModel || d.Type == plan.DecisionModel }

@@ -25,7 +25,8 @@ func (c *comparison) run() Proof {
 	differs.strategy = c.value(place{"language", "language"}, string(c.old.Language), string(c.new.Language))
 	differs.strategy = c.strategy() || differs.strategy
 	differs.candidates = c.candidates()
-	differs.defaultModel = c.value(place{"default_model", "default model"}, present(c.today(c.old.Default())), present(c.new.Default()))
+	differs.defaultModel = c.value(place{"default_model", "default model"},
+		present(c.today(c.old.Default())), present(c.new.Default()))
 	c.value(place{"fallback", "fallback"}, c.old.Fallback, c.new.Fallback)
 	c.fallbacks()
 	c.escalation()
@@ -35,8 +36,11 @@ func (c *comparison) run() Proof {
 		c.note("One side is a router alone, so models, connections and prompts are taken to be the same.")
 	}
 	old, new := &c.old.Strategy, &c.new.Strategy
-	differs.decider = c.resource(plan.ChatModel, old.JudgeModel, new.JudgeModel, place{"strategy_args.judge_model", "judge"})
-	differs.decider = c.resource(plan.DecisionModel, old.DecisionModel, new.DecisionModel, place{"strategy_args.decision_model", "decision model"}) || differs.decider
+	otherJudge := c.resource(plan.ChatModel, old.JudgeModel, new.JudgeModel,
+		place{"strategy_args.judge_model", "judge"})
+	otherDecisionModel := c.resource(plan.DecisionModel, old.DecisionModel, new.DecisionModel,
+		place{"strategy_args.decision_model", "decision model"})
+	differs.decider = otherJudge || otherDecisionModel
 	kept := setOf(c.old.CandidateNames())
 	keptOrRenamed := setOf(c.allToday(c.old.CandidateNames()))
 	for _, name := range c.new.CandidateNames() {
@@ -54,7 +58,11 @@ func outline(router *plan.Router) any {
 	if router == nil {
 		return nil
 	}
-	return object{"strategy_type": string(router.Strategy.Type), "candidates": list(router.CandidateNames()), "default_model": router.Default()}
+	return object{
+		"strategy_type": string(router.Strategy.Type),
+		"candidates":    list(router.CandidateNames()),
+		"default_model": router.Default(),
+	}
 }
 
 // strategy reports whether the strategy or its arguments differ, other than by a model's name.
@@ -144,7 +152,8 @@ func (c *comparison) escalation() {
 	// Signals that end both lists alike stay paired when one is put before them.
 	olds, news := old.Signals, new.Signals
 	tail := 0
-	for tail < min(len(olds), len(news)) && equal(signalFields(olds[len(olds)-1-tail]), signalFields(news[len(news)-1-tail])) {
+	for tail < min(len(olds), len(news)) &&
+		equal(signalFields(olds[len(olds)-1-tail]), signalFields(news[len(news)-1-tail])) {
 		tail++
 	}
 	longest := max(len(olds), len(news))
@@ -199,7 +208,8 @@ func (c *comparison) jobOptions() (differs bool) {
 		differs = c.value(place{"config." + name, "option " + name}, effective(c.old), effective(c.new)) || differs
 	}
 	if differs && (c.old.Agent.Config == nil || c.new.Agent.Config == nil) {
-		c.note("One side has no place for job options, so it has Flink's defaults. Give its own with --set or in routerctl.yaml.")
+		c.note("One side has no place for job options, so it has Flink's defaults. " +
+			"Give its own with --set or in routerctl.yaml.")
 	}
 	return differs
 }

@@ -102,7 +102,12 @@ func Explain(ctx context.Context, side *Side, prices *price.Table, request simul
 		e.Caveats = slices.Concat(e.Caveats, summary.RoundCaveats(live, summary.HasEstimates(e.Calls)))
 	}
 	for _, rule := range trace.Rules {
-		tried := RuleTried{Rule: runfile.Rule{Model: rule.Model, Pattern: rule.Pattern}, Outcome: RuleMisses, Start: rule.Start, End: rule.End}
+		tried := RuleTried{
+			Rule:    runfile.Rule{Model: rule.Model, Pattern: rule.Pattern},
+			Outcome: RuleMisses,
+			Start:   rule.Start,
+			End:     rule.End,
+		}
 		switch {
 		case result.InitialSource == simulate.FromStrategy && rule.Model == result.SelectedModel:
 			tried.Outcome = RuleWins

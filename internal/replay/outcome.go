@@ -48,12 +48,16 @@ func finite(score *float64) *float64 {
 
 func repliesOf(request *simulate.Request, result *simulate.Result) *runfile.Replies {
 	answeredLive := slices.ContainsFunc(result.Steps, func(step simulate.Step) bool {
-		return step.Purpose == simulate.ForAnswer && step.Model == result.FinalModel && (step.Origin == simulate.Live || step.Origin == simulate.Journal)
+		isReal := step.Origin == simulate.Live || step.Origin == simulate.Journal
+		return isReal && step.Purpose == simulate.ForAnswer && step.Model == result.FinalModel
 	})
 	if !answeredLive || request.Recorded == nil || request.Recorded.Reply.Role == "" {
 		return nil
 	}
-	return &runfile.Replies{Recorded: request.Recorded.Reply.Text(), Live: simulate.Message{Blocks: result.Answer}.Text()}
+	return &runfile.Replies{
+		Recorded: request.Recorded.Reply.Text(),
+		Live:     simulate.Message{Blocks: result.Answer}.Text(),
+	}
 }
 
 func milliseconds(duration time.Duration) float64 {

@@ -57,7 +57,9 @@ func (s *StoredRun) Caveats(router *plan.Router) []string {
 		return strategy == plan.LLMJudge || strategy == plan.DecisionRouting
 	}
 	if now := router.Strategy.Type; now != s.strategy && (asks(now) || asks(s.strategy)) {
-		return []string{fmt.Sprintf("The stored decisions stand here, but they were made by %s and the plan has %s. Flink's stored steps would no longer line up, and it would route these requests afresh.", s.strategy, now)}
+		return []string{fmt.Sprintf("The stored decisions stand here, but they were made by %s and the plan has %s. "+
+			"Flink's stored steps would no longer line up, and it would route these requests afresh.",
+			s.strategy, now)}
 	}
 	return nil
 }
@@ -68,7 +70,8 @@ func (s *StoredRun) add(d *runfile.Decision) {
 			s.byKey[key] = len(s.decisions)
 		}
 	}
-	request := simulate.Request{ID: d.ID, Turn: int(d.Turn), Lost: &simulate.Loss{Newest: "a run file holds no messages: name its transcripts too"}}
+	loss := &simulate.Loss{Newest: "a run file holds no messages: name its transcripts too"}
+	request := simulate.Request{ID: d.ID, Turn: int(d.Turn), Lost: loss}
 	request.Messages = []simulate.Message{simulate.NewMessage(simulate.User, d.Text)}
 	s.decisions = append(s.decisions, storedDecision{
 		Stored: storedOf(d),
@@ -77,11 +80,18 @@ func (s *StoredRun) add(d *runfile.Decision) {
 			InitialSource: string(d.InitialSource), Reason: string(d.Reason),
 			Cost: runfile.TotalCost(d.Calls), ToolRoundCost: runfile.ToolRoundCost(d.Calls).Amount,
 		},
-		record: transcript.Record{File: d.File, Line: d.Line, Input: d.Input, Ordinal: d.Ordinal, Requests: []simulate.Request{request}},
+		record: transcript.Record{
+			File:     d.File,
+			Line:     d.Line,
+			Input:    d.Input,
+			Ordinal:  d.Ordinal,
+			Requests: []simulate.Request{request},
+		},
 	})
 }
 
-// storedOf returns the decision as Flink stores it: before an abstention became the default, or a non-candidate an abstention.
+// storedOf returns the decision as Flink stores it: before an abstention became the default,
+// or a non-candidate an abstention.
 func storedOf(d *runfile.Decision) simulate.Stored {
 	stored := simulate.Stored{
 		Decision:     simulate.Decision{Reason: string(d.Reason), Score: d.Score, Metadata: d.Metadata},

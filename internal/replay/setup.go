@@ -89,12 +89,16 @@ func Models(router *plan.Router) []string {
 
 // planHash identifies a router and the resources beside it, however they were formatted.
 func planHash(router *plan.Router) string {
-	parts := []any{router.Path(), router.Language, router.Strategy.Type, router.Args.Value(), Rules(router), router.Agent.Options}
+	parts := []any{
+		router.Path(), router.Language, router.Strategy.Type,
+		router.Args.Value(), Rules(router), router.Agent.Options,
+	}
 	for agent := router.Agent; agent != nil; agent = agent.Parent {
 		for _, resource := range agent.Resources {
 			// A connection holds the key, which may differ between machines and must not be guessable from a hash.
 			if resource.Type != plan.ChatModelConnection && resource.Type != plan.DecisionModelConnection {
-				parts = append(parts, resource.Type, resource.Name, resource.Class, resource.Args.Value(), resource.Prompt)
+				parts = append(parts, resource.Type, resource.Name, resource.Class,
+					resource.Args.Value(), resource.Prompt)
 			}
 		}
 	}

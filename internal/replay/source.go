@@ -92,7 +92,9 @@ func (o *oneByOne) next() (batch, error) {
 	}
 	single := o.pending[0]
 	if rest := &o.pending[0]; len(rest.Requests) > 1 {
-		single.Requests, rest.Requests, rest.OpensConversation = rest.Requests[:1], rest.Requests[1:], false
+		single.Requests = rest.Requests[:1]
+		rest.Requests = rest.Requests[1:]
+		rest.OpensConversation = false
 	} else {
 		o.pending = o.pending[1:]
 	}

@@ -44,7 +44,9 @@ func newStickyCache(sticky *Sticky) *stickyCache {
 	return &stickyCache{sticky.Uncached, cache, latest}
 }
 
-func (s *stickyCache) route(ctx context.Context, sim *simulate.Simulator, request *simulate.Request, place runfile.Place) (simulate.Result, *runfile.StickyUse, error) {
+func (s *stickyCache) route(
+	ctx context.Context, sim *simulate.Simulator, request *simulate.Request, place runfile.Place,
+) (simulate.Result, *runfile.StickyUse, error) {
 	key := conversation{record: place}
 	if request.Conversation != "" && request.Conversation != request.ID {
 		key = conversation{session: strings.Clone(request.Conversation)}
@@ -75,7 +77,9 @@ func (s *stickyCache) route(ctx context.Context, sim *simulate.Simulator, reques
 }
 
 // routeCached routes by the conversation's stored decision, or else stores the one that is made.
-func (s *stickyCache) routeCached(ctx context.Context, sim *simulate.Simulator, request *simulate.Request, key conversation) (result simulate.Result, hit bool, err error) {
+func (s *stickyCache) routeCached(
+	ctx context.Context, sim *simulate.Simulator, request *simulate.Request, key conversation,
+) (result simulate.Result, hit bool, err error) {
 	if stored, found := s.cache.Get(key); found {
 		result, err = sim.Restore(ctx, *request, stored)
 		return result, true, err

@@ -12,7 +12,9 @@ import (
 // ReplayForLearning gives options.Each every request with each candidate's cost,
 // and with the target's own decision as its baseline. The costs come from a
 // router without a strategy, so they are known where that decision is not.
-func (s *Session) ReplayForLearning(ctx context.Context, target Target, options replay.Options) (*summary.Summary, error) {
+func (s *Session) ReplayForLearning(
+	ctx context.Context, target Target, options replay.Options,
+) (*summary.Summary, error) {
 	plain := target
 	plain.Router = withoutStrategy(target.Router)
 	options.WholeRequests = true

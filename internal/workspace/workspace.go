@@ -204,7 +204,8 @@ func (w *Workspace) Beside(planFile *plan.File, name string) (data []byte, err e
 		source, err = w.Read(File{Path: local, NamedBy: planFile.Name})
 	}
 	if err == nil && len(source.Data) > plan.MaxFileSize {
-		return nil, fmt.Errorf("%s is larger than %d MiB, which is routerctl's limit", source.Name, plan.MaxFileSize>>20)
+		return nil, fmt.Errorf("%s is larger than %d MiB, which is routerctl's limit",
+			source.Name, plan.MaxFileSize>>20)
 	}
 	return source.Data, err
 }
