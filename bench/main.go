@@ -1,6 +1,6 @@
 // Command bench measures routerctl beside its peers, each as a ratio in one run:
 //
-//	go run ./bench [validate|replay|log|scale|memory]...
+//	go run ./bench [validate|replay|log|inspect|scale|memory]...
 //
 // docs/performance.md says what it needs, and has the current figures.
 package main
@@ -30,7 +30,7 @@ func main() {
 func runAll(names []string) error {
 	benchmarks := []benchmark{
 		{"validate", benchValidate}, {"replay", benchReplay}, {"log", benchLog},
-		{"scale", benchScale}, {"memory", benchMemory},
+		{"inspect", benchInspect}, {"scale", benchScale}, {"memory", benchMemory},
 	}
 	for _, name := range names {
 		if !slices.ContainsFunc(benchmarks, func(b benchmark) bool { return b.name == name }) {

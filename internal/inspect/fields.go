@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"math"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -42,13 +43,23 @@ type fieldValues struct {
 	differs bool
 }
 
-// bookkeeping matches the names of what identifies, times or sizes a record.
-var bookkeeping = sync.OnceValue(func() *regexp.Regexp {
-	const word = `ids?|uuid|index|idx|time|timestamp|ts|date|created|updated|at|tokens?|latency|duration|ms|` +
-		`cost|spend|usage|version|key|hash|url|role|seq|temperature|top_p|top_k|penalty|seed|stream`
-	return regexp.MustCompile(`(?i:(^|[\W_])(` + word + `)$)|[a-z](Id|ID|Time|Tokens?|Cost|At|Version|Nano|Ms)$|` +
-		`(?i:(^|[\W_])(usage|tokens?|cost))(?:[._A-Z])|^Unnamed: \d+$|^$`)
-})
+// bookkeeping has the last words of the names of what identifies, times, sizes or makes up a call.
+const bookkeeping = " id ids uuid key hash url index idx seq turn role version" +
+	" time timestamp ts date created updated at nano ms latency duration chunk" +
+	" token tokens usage cost spend temperature penalty seed stream" +
+	" instruction context input output prompt response completion content text "
+
+// wordStart matches where a word starts in a name such as gen_ai.usage.inputTokens.
+var wordStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])|[\s._-]`) })
+
+func isBookkeeping(name string) bool {
+	words := strings.Fields(strings.ToLower(wordStart().ReplaceAllString(name, "$1 $2")))
+	if len(words) == 0 || words[0] == "unnamed:" { // the index that pandas writes
+		return true
+	}
+	isCount := slices.Contains(words, "usage") || slices.Contains(words, "token") || slices.Contains(words, "cost")
+	return isCount || strings.Contains(bookkeeping, " "+words[len(words)-1]+" ")
+}
 
 // verdict matches the names of what is a label or score even while it has one value.
 var verdict = sync.OnceValue(func() *regexp.Regexp {
@@ -75,7 +86,7 @@ func (f *fields) named(name string) *fieldValues {
 	if f.byName == nil {
 		f.byName = map[string]*fieldValues{}
 	}
-	useless := bookkeeping().MatchString(name) && !verdict().MatchString(name)
+	useless := isBookkeeping(name) && !verdict().MatchString(name)
 	known = &fieldValues{name: strings.Clone(name), labels: counts{}, noLabel: useless, noScore: useless}
 	f.byName[known.name] = known
 	f.list = append(f.list, known)
@@ -83,7 +94,7 @@ func (f *fields) named(name string) *fieldValues {
 }
 
 func (v *fieldValues) add(value string, requests []request) {
-	v.differs = v.differs || !strings.Contains(requests[0].payload, value) || 2*len(value) < len(requests[0].payload)
+	v.differs = v.differs || value != requests[0].payload
 	if !v.noLabel {
 		*slot(v.labels, value) += len(requests)
 		if len(v.labels) > maxLabels || len(value) > longestLabel {
@@ -129,12 +140,18 @@ func numberOf(value string) (float64, bool) {
 func (f *fields) usable() []Field {
 	usable := []Field{}
 	for _, v := range f.list {
-		if field, ok := v.describe(); ok {
+		if field, ok := v.describe(); ok && !slices.ContainsFunc(usable, field.repeats) {
 			usable = append(usable, field)
 		}
 	}
 	slices.SortStableFunc(usable, func(a, b Field) int { return b.Requests - a.Requests })
 	return usable
+}
+
+// repeats reports whether a field is an earlier one under a longer path, as a log's attributes are.
+func (f Field) repeats(earlier Field) bool {
+	return strings.HasSuffix(f.Name, "."+earlier.Name) && f.Requests == earlier.Requests &&
+		slices.Equal(f.Values, earlier.Values) && reflect.DeepEqual(f.Range, earlier.Range)
 }
 
 func (v *fieldValues) describe() (field Field, usable bool) {
