@@ -152,17 +152,7 @@ func instantText(text string) time.Time {
 		}
 		return time.UnixMicro(int64(n*1000 + 0.5))
 	}
-	text = strings.Replace(strings.TrimSuffix(text, " UTC"), " ", "T", 1)
-	for _, layout := range []string{
-		time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05",
-		"2006-01-02T15:04:05 Z0700", "2006-01-02T15:04:05 Z07:00", "2006-01-02T15:04", "2006-01-02T15:04Z07:00",
-		"2006/1/2T15:04:05", "2006/1/2T15:04", "2006/1/2",
-	} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t
-		}
-	}
-	return time.Time{}
+	return writtenTime(text)
 }
 
 // nestedCall is one of the calls in an export of many.

@@ -126,9 +126,6 @@ func timeIn(text string) time.Time {
 	if text == "" {
 		return time.Time{}
 	}
-	if len(text) == len(time.DateOnly) && text[4] == '-' {
-		text += "T00:00:00Z"
-	}
 	if when := instantText(text); when.Year() >= 2000 {
 		return when
 	}

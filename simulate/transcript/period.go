@@ -11,8 +11,8 @@ import (
 
 const outsidePeriod = "outside the period of --since and --until"
 
-var errNoTime = errors.New("the record has no time, so --since and --until cannot place it: " +
-	"give it a timestamp field in ISO 8601, such as 2026-12-01T09:30:00Z")
+var errNoTime = errors.New("the record has no time that can be read, so --since and --until cannot place it: " +
+	"it needs a field such as timestamp or date, written like 2026-12-01 09:30 (01/12/2026 is ambiguous, and not read)")
 
 func (o *Options) checkPeriod() error {
 	if o.Until.IsZero() || o.Since.Before(o.Until) {
