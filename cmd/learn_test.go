@@ -63,6 +63,23 @@ func TestLearnFromScoresFitsItsSchema(t *testing.T) {
 	}
 }
 
+func TestLearnReadsPromptArguments(t *testing.T) {
+	for _, messages := range []string{`[]`, `[{"role": "user", "content": "Answer the ticket."}]`} {
+		var lines strings.Builder
+		for i := range 60 {
+			body, team := []string{"my parcel", "a refund"}[i%2], []string{"lite", "pro"}[i%2]
+			fmt.Fprintf(&lines, `{"messages": %s, "prompt_args": {"ticket": {"body": %q, "n": %d}}, "team": %q}`+"\n",
+				messages, body, i/2, team)
+		}
+		dir := exampleFolder(t)
+		report := learnt(t, dir, "@fixtures/helpdesk.yaml --label team --out @out "+scratchFile(t, "args.jsonl", lines.String()))
+		if report.HeldOut.Quality != 1 {
+			t.Errorf("%s: got %+v", messages, report.HeldOut)
+		}
+		succeedIn(t, dir, "test @out")
+	}
+}
+
 func TestTheLearntJavaClassDecidesAsTheBuiltInDoes(t *testing.T) {
 	dir := exampleFolder(t)
 	learnt(t, dir, "@fixtures/helpdesk.yaml @fixtures/tickets.csv --label team --out @out")
@@ -83,6 +100,9 @@ func TestTheLearntJavaClassDecidesAsTheBuiltInDoes(t *testing.T) {
 		return all
 	}
 	builtIn := decisions("")
+	if found := succeedIn(t, dir, "validate @out --classpath "+classes); !strings.Contains(found, "not on the classpath") {
+		t.Errorf("validate misses that the model was not packed:\n%s", found)
+	}
 	// Only the Java can find the model once it has left the plan's side.
 	const model = "helpdesk-triage.model"
 	if err := os.Rename(filepath.Join(dir, "out", model), filepath.Join(classes, model)); err != nil {

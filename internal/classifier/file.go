@@ -128,7 +128,8 @@ func (m *Model) decodeTerms(data []byte, count int) (whole bool) {
 		end := TermBytes + int(data[4])*WeightBytes
 		first := len(weights)
 		for at := TermBytes; at < end; at += WeightBytes {
-			if int(data[at]) >= len(m.Candidates) {
+			inOrder := at == TermBytes || data[at] > data[at-WeightBytes]
+			if !inOrder || int(data[at]) >= len(m.Candidates) {
 				return false
 			}
 			weights = append(weights, Weight{data[at], int16(binary.BigEndian.Uint16(data[at+1:]))})

@@ -105,7 +105,9 @@ type validation struct {
 
 // search tries settings on enough of the corpus's own rows, and keeps the one with the least loss.
 func (c *corpus) search(settings []setting, enough int, loss func(*row, []float64) float64) (validation, error) {
-	best := validation{splits: splits(c.rows, enough)}
+	// More rows than these would choose the same.
+	const searchedRows = 20_000
+	best := validation{splits: splits(c.rows[:min(searchedRows, len(c.rows))], enough)}
 	if len(best.splits) == 0 {
 		return best, errAllAlike
 	}

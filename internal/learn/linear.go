@@ -85,7 +85,11 @@ func squaredLengths(vectors []vector, rarity []float32, fact float32) []float32 
 
 // solve fits, starting from the last fit.
 func (s *solver) solve() {
-	const maxPasses = 15
+	// Noisy labels would go on for hundreds of passes, to no gain.
+	maxPasses := 15
+	if s.hinge {
+		maxPasses = 5
+	}
 	random := rand.New(rand.NewPCG(1, 1))
 	var all []int32
 	var spread float64

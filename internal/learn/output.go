@@ -71,6 +71,9 @@ func NewOutput(folder string, source Source, options Options) (*Output, error) {
 			return nil, err
 		}
 	}
+	if len(router.Escalation.Signals) > 0 {
+		o.notes = append(o.notes, "The figures leave escalation out, and "+suiteName+" needs fakes or --exec for its signals.")
+	}
 	o.text = planText{o.job.Files[0], router}
 	if _, err := o.planWith(classifierStrategy("", "")); err != nil {
 		return nil, err

@@ -64,8 +64,8 @@ func (t *task) checkSize() error {
 		return fmt.Errorf("the router has %d candidates, and learn takes at most %d",
 			len(t.Candidates), classifier.MaxCandidates)
 	case len(texts) < minTexts:
-		return fmt.Errorf("too few rows to learn from: %d, with %d different texts; "+
-			"learn needs at least %d, and does well from a few hundred", len(t.rows), len(texts), minTexts)
+		return fmt.Errorf("too few rows to learn from: %d, of which %d differ in their text; "+
+			"learn needs at least %d that do, and does well from a few hundred", len(t.rows), len(texts), minTexts)
 	case len(groups) < minConversations:
 		return fmt.Errorf("too few conversations to learn from: %d; learn needs at least %d, "+
 			"since it holds whole conversations out", len(groups), minConversations)

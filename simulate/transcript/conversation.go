@@ -17,6 +17,7 @@ type dialogue struct {
 	time   time.Time
 	lost   *simulate.Loss
 	fields []string
+	args   map[string]any
 }
 
 // conversation makes a request of each user message. They share one slice of messages.
@@ -26,6 +27,12 @@ func (d *decoder) conversation(about dialogue) {
 		if d.drafts[i].Role == simulate.User {
 			turns, last = turns+1, i
 		}
+	}
+	if turns == 0 && about.args != nil {
+		// A bound prompt makes the user's message of them.
+		request := simulate.Request{ID: about.id, Time: about.time, Messages: d.takeMessages(), PromptArgs: about.args}
+		d.call(request, about.fields)
+		return
 	}
 	if turns == 0 {
 		d.add(Record{Skipped: "no user message", Fields: about.fields})
@@ -56,6 +63,7 @@ func (d *decoder) conversation(about dialogue) {
 		request.ID, request.Turn = about.id, turns-count+len(requests)
 		request.Lost, request.Tools = about.lost, about.tools
 		request.Time = about.time
+		request.PromptArgs = about.args
 		request.Messages = messages[:sent:sent]
 		request.Recorded = d.aftermath(messages, i+1, about.model)
 	}

@@ -23,7 +23,9 @@ func readChat(d *decoder, record value) error {
 	if tokens := gradedTokens(record); tokens != nil {
 		return d.graded(record, tokens)
 	}
-	return d.chat(record, d.about(record))
+	about := d.about(record)
+	about.args = promptArgs(record)
+	return d.chat(record, about)
 }
 
 func (d *decoder) chat(body value, about dialogue) error {

@@ -21,16 +21,7 @@ func (d *decoder) graded(record value, tokens map[string]simulate.Usage) error {
 			request.Turn++
 		}
 	}
-	for name, arg := range record.Get("prompt_args").Members() {
-		if request.PromptArgs == nil {
-			request.PromptArgs = map[string]any{}
-		}
-		if arg.Kind() <= jsonscan.Null || arg.Kind() == jsonscan.String {
-			request.PromptArgs[jsonscan.Valid(name)] = uncut(arg)
-		} else {
-			request.PromptArgs[jsonscan.Valid(name)] = json.RawMessage(arg.Text())
-		}
-	}
+	request.PromptArgs = promptArgs(record)
 	d.call(request, about.fields)
 
 	added := &d.records[len(d.records)-1]
@@ -49,6 +40,21 @@ func gradedCaveat(record value) string {
 		caveat = "The scores are model-labelled, and 0.5 is as good as the reference model. " + caveat
 	}
 	return strings.TrimSpace(caveat)
+}
+
+// promptArgs returns the prompt arguments beside a list of messages, or nil.
+func promptArgs(record value) (args map[string]any) {
+	for name, arg := range record.Get("prompt_args").Members() {
+		if args == nil {
+			args = map[string]any{}
+		}
+		if arg.Kind() <= jsonscan.Null || arg.Kind() == jsonscan.String {
+			args[jsonscan.Valid(name)] = uncut(arg)
+		} else {
+			args[jsonscan.Valid(name)] = json.RawMessage(arg.Text())
+		}
+	}
+	return args
 }
 
 // sampleCaveats are for the samples whose plain mean is not that of all traffic.

@@ -163,14 +163,12 @@ public final class Classifier implements CustomRoutingExecutor {
         final long[] biases;
         /** Each candidate's cost, as score to be earned: for a request, a character and a message. */
         final long[][] tolls;
-        /** Each term's key in the upper three bytes, and its rarity in the lowest. */
+        /** A hash table of the terms, with 0 in an empty slot: the key above, the rarity in the lowest byte. */
         final int[] terms;
-        /** Where each term's weights start, and where the last one's end. */
+        /** For each slot, where its term's weights start. */
         final int[] starts;
-        /** Each weight in the upper bytes, and its candidate in the lowest. */
-        final int[] weights;
-        /** A hash table of each term's index plus one. */
-        final int[] slots;
+        /** Each term's weight for each candidate. */
+        final short[] weights;
 
         Model(ByteBuffer in) {
             scored = in.get() != 0;
@@ -189,26 +187,25 @@ public final class Classifier implements CustomRoutingExecutor {
                 in.get(name);
                 names[i] = new String(name, StandardCharsets.UTF_8);
             }
-            terms = new int[count];
-            starts = new int[count + 1];
-            weights = new int[in.remaining() / 3];
-            slots = new int[4 * Integer.highestOneBit(count + 1)];
-            for (int term = 0; term < count; term++) {
-                readTerm(in, term);
+            terms = new int[4 * Integer.highestOneBit(count + 1)];
+            starts = new int[terms.length];
+            weights = new short[count * names.length];
+            for (int i = 0; i < count; i++) {
+                readTerm(in, i * names.length);
             }
             require(!in.hasRemaining());
         }
 
-        private void readTerm(ByteBuffer in, int term) {
-            terms[term] = in.getInt();
-            int key = terms[term] >>> 8;
-            require((terms[term] & 0xff) != 0 && (term == 0 || key > terms[term - 1] >>> 8));
-            slots[slotOf(key)] = term + 1;
-            starts[term + 1] = starts[term] + (in.get() & 0xff);
-            for (int i = starts[term]; i < starts[term + 1]; i++) {
+        private void readTerm(ByteBuffer in, int start) {
+            int term = in.getInt();
+            int slot = slotOf(term);
+            require((term & 0xff) != 0 && terms[slot] == 0);
+            terms[slot] = term;
+            starts[slot] = start;
+            for (int left = in.get() & 0xff; left > 0; left--) {
                 int candidate = in.get() & 0xff;
                 require(candidate < names.length);
-                weights[i] = in.getShort() << 8 | candidate;
+                weights[start + candidate] = in.getShort();
             }
         }
 
@@ -218,18 +215,14 @@ public final class Classifier implements CustomRoutingExecutor {
             }
         }
 
-        /** Returns the slot that holds a key, or else the empty one where it belongs. */
-        private int slotOf(int key) {
-            int slot = key & (slots.length - 1);
-            while (slots[slot] != 0 && terms[slots[slot] - 1] >>> 8 != key) {
-                slot = (slot + 1) & (slots.length - 1);
+        /** Returns the slot of the term with a hash, or else the empty one where it belongs. */
+        int slotOf(int hash) {
+            int key = hash >>> 8;
+            int slot = key & (terms.length - 1);
+            while (terms[slot] != 0 && terms[slot] >>> 8 != key) {
+                slot = (slot + 1) & (terms.length - 1);
             }
             return slot;
-        }
-
-        /** Returns the index of the term with a hash, or -1. */
-        int find(int hash) {
-            return slots[slotOf(hash >>> 8)] - 1;
         }
     }
 
@@ -250,7 +243,8 @@ public final class Classifier implements CustomRoutingExecutor {
         private final Model model;
         // These describe the group that is being added.
         private final long[] seen;
-        private final long[] sums;
+        /** Where the weights of each known term start. */
+        private int[] found = new int[512];
         private long squaredLength;
         private int known;
         private int unknown;
@@ -258,7 +252,6 @@ public final class Classifier implements CustomRoutingExecutor {
         Evidence(Model model) {
             this.model = model;
             values = model.biases.clone();
-            sums = new long[values.length];
             seen = new long[model.terms.length / 64 + 1];
         }
 
@@ -365,17 +358,20 @@ public final class Classifier implements CustomRoutingExecutor {
         }
 
         private void add(int hash) {
-            int term = model.find(hash);
-            if (term < 0) {
+            int slot = model.slotOf(hash);
+            int rarity = model.terms[slot] & 0xff;
+            // A shift reads only the lowest six bits of its distance.
+            long bit = 1L << slot;
+            if (rarity == 0) {
                 unknown++;
                 squaredLength += model.unknownRarity;
-            } else if ((seen[term / 64] & 1L << term % 64) == 0) {
-                seen[term / 64] |= 1L << term % 64;
-                known++;
-                squaredLength += model.terms[term] & 0xff;
-                for (int i = model.starts[term]; i < model.starts[term + 1]; i++) {
-                    sums[model.weights[i] & 0xff] += model.weights[i] >> 8;
+            } else if ((seen[slot >>> 6] & bit) == 0) {
+                seen[slot >>> 6] |= bit;
+                squaredLength += rarity;
+                if (known == found.length) {
+                    found = Arrays.copyOf(found, 2 * known);
                 }
+                found[known++] = model.starts[slot];
             }
         }
 
@@ -383,10 +379,13 @@ public final class Classifier implements CustomRoutingExecutor {
         private void endGroup(boolean scaled) {
             if (known > 0) {
                 long divisor = scaled ? (long) (Math.sqrt(squaredLength) * LENGTH_SCALE) : LENGTH_SCALE;
-                for (int i = 0; i < values.length; i++) {
-                    values[i] += sums[i] * LENGTH_SCALE / divisor * model.step;
+                for (int candidate = 0; candidate < values.length; candidate++) {
+                    long sum = 0;
+                    for (int term = 0; term < known; term++) {
+                        sum += model.weights[found[term] + candidate];
+                    }
+                    values[candidate] += sum * LENGTH_SCALE / divisor * model.step;
                 }
-                Arrays.fill(sums, 0);
                 Arrays.fill(seen, 0);
             }
             squaredLength = 0;
