@@ -222,7 +222,7 @@ func TestMaxCallsIsAHardCap(t *testing.T) {
 // pricedAt prices the model m in dollars a token.
 func pricedAt(t *testing.T, input, output float64) *price.Table {
 	t.Helper()
-	table, err := price.Load("", map[string]price.Entry{"m": {Input: new(input * 1e6), Output: new(output * 1e6)}})
+	table, err := price.Load(nil, "", map[string]price.Entry{"m": {Input: new(input * 1e6), Output: new(output * 1e6)}})
 	if err != nil {
 		t.Fatal(err)
 	}

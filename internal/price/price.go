@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
@@ -58,14 +57,9 @@ type Table struct {
 // Opener opens a file, or says why it may not be read.
 type Opener func(path string) (io.ReadCloser, error)
 
-// Load is LoadWith for a path that the user typed.
-func Load(path string, entries map[string]Entry) (*Table, error) {
-	return LoadWith(func(path string) (io.ReadCloser, error) { return os.Open(path) }, path, entries)
-}
-
-// LoadWith reads a LiteLLM price file, if path is set, and lays entries over it.
+// Load reads a LiteLLM price file, if path is set, and lays entries over it.
 // With neither it returns nil.
-func LoadWith(open Opener, path string, entries map[string]Entry) (*Table, error) {
+func Load(open Opener, path string, entries map[string]Entry) (*Table, error) {
 	if path == "" && len(entries) == 0 {
 		return nil, nil
 	}

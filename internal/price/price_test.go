@@ -31,7 +31,7 @@ func agentWith(provider, id string) *plan.Agent {
 
 func TestCost(t *testing.T) {
 	two, eight := 2e6, 8e6
-	table, err := Load(writePrices(t, "\ufeff"+`{
+	table, err := Load(openFile, writePrices(t, "\ufeff"+`{
 		"sample_spec": {"input_cost_per_token": 0, "output_cost_per_token": 0, "max_input_tokens": "a string"},
 		"plain": {"input_cost_per_token": 1, "output_cost_per_token": 10, "cache_read_input_token_cost": 0.5, "cache_creation_input_token_cost": 2},
 		"azure/plain": {"input_cost_per_token": 3, "output_cost_per_token": 30},
@@ -108,7 +108,7 @@ func TestBadPriceFiles(t *testing.T) {
 		`{"a": {"usd": 1}}`: "no model has input_cost_per_token",
 		`[]`:                "no model has input_cost_per_token",
 	} {
-		if _, err := Load(writePrices(t, content), nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Load(openFile, writePrices(t, content), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Load(%q) = %v, want %q", content, err, want)
 		}
 	}
@@ -120,7 +120,7 @@ func (endless) Read(into []byte) (int, error) { return len(into), nil }
 
 func TestAFileWithoutEndIsRefused(t *testing.T) {
 	open := func(string) (io.ReadCloser, error) { return io.NopCloser(endless{}), nil }
-	if _, err := LoadWith(open, "zero", nil); err == nil || !strings.Contains(err.Error(), "at most 64 MiB") {
+	if _, err := Load(open, "zero", nil); err == nil || !strings.Contains(err.Error(), "at most 64 MiB") {
 		t.Errorf("got %v, want the limit", err)
 	}
 }
@@ -128,7 +128,7 @@ func TestAFileWithoutEndIsRefused(t *testing.T) {
 func TestErrorsQuoteNothingOfAnotherFile(t *testing.T) {
 	for _, content := range []string{"ZZ=QQ", `{"ZZ": QQ}`, `{"ZZ": "QQ"}`, `{"ZZ": {"QQ": 1}}`, `"ZZ"`, `["ZZ"]`} {
 		open := func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil }
-		_, err := LoadWith(open, "file", map[string]Entry{"m": {As: "zz"}})
+		_, err := Load(open, "file", map[string]Entry{"m": {As: "zz"}})
 		if err == nil || strings.ContainsAny(err.Error(), "ZQ") {
 			t.Errorf("loading %s: %v", content, err)
 		}
@@ -136,7 +136,7 @@ func TestErrorsQuoteNothingOfAnotherFile(t *testing.T) {
 }
 
 func TestAPriceUnderANameDoesNotOutliveItsModel(t *testing.T) {
-	table, err := Load("", map[string]Entry{"m": {Input: new(1.0), Output: new(1.0)}})
+	table, err := Load(openFile, "", map[string]Entry{"m": {Input: new(1.0), Output: new(1.0)}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,7 +151,7 @@ func TestAPriceUnderANameDoesNotOutliveItsModel(t *testing.T) {
 }
 
 func TestLiteLLMsOwnFile(t *testing.T) {
-	table, err := Load(testenv.Data(t, "prices/model_prices_excerpt.json"), nil)
+	table, err := Load(openFile, testenv.Data(t, "prices/model_prices_excerpt.json"), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -176,3 +176,5 @@ func TestTwoNamesForOneModelKeepTheirOwnSettings(t *testing.T) {
 		t.Errorf("got %v, want short at 10 and long at 500", tokens)
 	}
 }
+
+func openFile(path string) (io.ReadCloser, error) { return os.Open(path) }

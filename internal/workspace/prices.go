@@ -24,7 +24,7 @@ func (w *Workspace) Prices(path string) (*price.Table, error) {
 		}
 		return os.Open(file.Path)
 	}
-	table, err := price.LoadWith(open, file.Path, configured.Models)
+	table, err := price.Load(open, file.Path, configured.Models)
 	if err == nil {
 		return table, nil
 	}

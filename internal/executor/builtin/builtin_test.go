@@ -106,7 +106,7 @@ func TestLearned(t *testing.T) {
 }
 
 func priced(t *testing.T, entries map[string]price.Entry) *price.Table {
-	table, err := price.Load("", entries)
+	table, err := price.Load(nil, "", entries)
 	executortest.Check(t, err)
 	return table
 }
