@@ -19,7 +19,16 @@ func startJob(t *testing.T, dir string) (exports string) {
 	if output, exitCode := shell(t, dir, "routerctl init"); exitCode != exitDone {
 		t.Fatal(output)
 	}
-	testenv.BuildJob(t, dir, loader.Path(loader.DefaultPackage), "plan.yaml")
+	// A jar that packs Flink lists its executors, which must not let it start a cluster.
+	const executors = "META-INF/services/org.apache.flink.core.execution.PipelineExecutorFactory"
+	const local = "org.apache.flink.client.deployment.executors.LocalExecutorFactory\n"
+	if err := os.MkdirAll(filepath.Join(dir, filepath.Dir(executors)), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(dir, executors), []byte(local), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	testenv.BuildJob(t, dir, loader.Path(loader.DefaultPackage), "plan.yaml", executors)
 	return exports
 }
 

@@ -12,8 +12,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -21,6 +19,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import jdk.internal.misc.Unsafe;
 
 /**
@@ -184,8 +183,11 @@ public class Host {
     }
 }
 
-/** Flink's classes. With no executor to be found, not even an explicit environment runs a job. */
+/** Flink's classes, less those that run a job, so that not even an explicit environment does. */
 class FlinkWithoutExecutors extends URLClassLoader {
+    private static final Pattern RUNS_JOBS =
+            Pattern.compile("org\\.apache\\.flink\\..*\\.(executors\\.\\w+ExecutorFactory|MiniCluster)");
+
     FlinkWithoutExecutors(String[] classpath) throws IOException {
         super(new URL[0], ClassLoader.getSystemClassLoader());
         for (String entry : classpath) {
@@ -194,9 +196,12 @@ class FlinkWithoutExecutors extends URLClassLoader {
     }
 
     @Override
-    public Enumeration<URL> findResources(String name) throws IOException {
-        boolean listsExecutors = name.endsWith(".PipelineExecutorFactory");
-        return listsExecutors ? Collections.emptyEnumeration() : super.findResources(name);
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        if (RUNS_JOBS.matcher(name).matches()) {
+            // After a ClassNotFoundException, a jar that packs Flink would use its own copy.
+            throw new IllegalStateException("extract starts no cluster");
+        }
+        return super.loadClass(name, resolve);
     }
 }
 

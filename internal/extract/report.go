@@ -81,7 +81,7 @@ func (r *report) failure(options Options) error {
 	case r.causedBy("NoClassDefFoundError"), r.causedBy("ClassNotFoundException"):
 		return fmt.Errorf("the job needs a class that is not on the classpath:%s\n%s; add other jars with --classpath",
 			r.exception(), needsFlink)
-	case r.causedBy("No ExecutorFactory found"), r.causedBy("Environment cannot be used when submitting"):
+	case r.causedBy("extract starts no cluster"), r.causedBy("Environment cannot be used when submitting"):
 		return errors.New("main makes a local or remote environment of its own, and extract starts no cluster\n" +
 			"get it from StreamExecutionEnvironment.getExecutionEnvironment()")
 	case r.causedBy("The program plan could not be fetched"):
