@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 // chatModel is what the plan says of one chat model.
 type chatModel struct {
 	name, durableID string
-	// loadErr is why Flink could not create the model.
+	// loadErr is why Flink could not create the model, or can make no call with it.
 	loadErr error
 	python  bool
 	prompt  []plan.PromptMessage
@@ -30,6 +31,10 @@ func newChatModel(agent *plan.Agent, name, durableID string) *chatModel {
 		return model
 	}
 	model.python, model.tools = resource.Language == plan.Python, toolsOf(agent, resource)
+	if resource.Args.Get("prompt").Is(plan.Map) {
+		model.loadErr = inlinePromptError(model)
+		return model
+	}
 	var found bool
 	if model.prompt, found = agent.BoundPrompt(resource); !found {
 		model.loadErr = missingPrompt(agent, name, resource.Args.Get("prompt").Str())
@@ -38,6 +43,17 @@ func newChatModel(agent *plan.Agent, name, durableID string) *chatModel {
 		model.loadErr = fmt.Errorf("chat model '%s' %w: its prompt has no messages", name, ErrCannotLoad)
 	}
 	return model
+}
+
+var errInlinePrompt = errors.New("its prompt is an inline object: declare the prompt, and give its name")
+
+// inlinePromptError is for a Prompt object, which reaches the workers as a plain map.
+// Python refuses that when it creates the model. Java does so in each call, which is retried.
+func inlinePromptError(model *chatModel) error {
+	if model.python {
+		return fmt.Errorf("chat model '%s' %w: %w", model.name, ErrCannotLoad, errInlinePrompt)
+	}
+	return fmt.Errorf("chat model '%s' fails every call: %w", model.name, errInlinePrompt)
 }
 
 // missingPrompt is the error of a model that binds an undeclared prompt, which

@@ -52,6 +52,8 @@ func TestWhatTheJudgeIsSent(t *testing.T) {
 		{name: "dropping an empty message is truncation", router: judged("max_context_chars: 1"), request: chat(user(""), user("now?")), want: want{"metadata": truncated}},
 		{name: "a Python anchor's prompt is not seen", agent: prompt("Audit"), lite: "prompt: p, type: python", request: chat(user("hi")), want: want{"text": "USER: hi"}},
 		{name: "nor is that of an anchor that cannot load", lite: "prompt: missing", request: chat(user("hi")), want: want{"text": "USER: hi", "final": "pro"}},
+		{name: "nor an inline prompt", lite: "prompt: {template: Audit}", request: chat(user("hi")),
+			want: want{"text": "USER: hi", "final": "pro"}},
 		{name: "values print as in Java", agent: prompt("{a} {b} {c} {d} {e}"), lite: "prompt: p",
 			request: withArgs(map[string]any{"a": 1.0, "b": json.RawMessage("1e7"), "c": 0.0001, "d": []any{1, "x", nil}, "e": json.RawMessage(`{"k":"v","j":[true]}`)}),
 			want:    want{"text": "USER: 1.0 1.0E7 1.0E-4 [1, x, null] {k=v, j=[true]}"}},

@@ -36,9 +36,9 @@ func (t *turn) size() (size int) {
 func (v *view) all() []turn { return slices.Concat(v.prompt, v.turns) }
 
 // asSeenFromJava returns a model without its bound prompt if Flink cannot get
-// at that, because the model runs in Python or fails to load.
+// at that, because the model runs in Python, fails to load or cannot render it.
 func (m *chatModel) asSeenFromJava() *chatModel {
-	if m.python || errors.Is(m.loadErr, ErrCannotLoad) {
+	if m.python || errors.Is(m.loadErr, ErrCannotLoad) || errors.Is(m.loadErr, errInlinePrompt) {
 		return &chatModel{}
 	}
 	return m

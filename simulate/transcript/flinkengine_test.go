@@ -99,12 +99,7 @@ func jobSimulator(t *testing.T, run string) *simulate.Simulator {
 	}
 	router, err := job.Router("")
 	must(t, err)
-	scripts := map[string]fake.Script{}
-	if filepath.Base(run) == "inline-prompt" {
-		// Flink fails every call to a model that has a Prompt object for an argument.
-		scripts["coder"] = fake.Script{Response: fake.Response{Fail: &fake.Failure{}}}
-	}
-	models, err := fake.New(router, scripts)
+	models, err := fake.New(router, nil)
 	must(t, err)
 	simulator, err := simulate.New(router, simulate.Options{
 		Model:     markedModels{models},
