@@ -31,6 +31,8 @@ type child struct {
 
 	mu      sync.Mutex
 	process *process
+	// scratch is the folder of the latest run.
+	scratch string
 	losses  int
 	// givenUp is the answer to all further requests.
 	givenUp *simulate.Unknown
@@ -94,7 +96,8 @@ func (c *child) start(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("could not be started: %w", err)
 	}
-	defer os.RemoveAll(scratch)
+	c.removeScratch()
+	c.scratch = scratch
 	command, err := c.program.command(scratch)
 	var started *process
 	if err == nil {
@@ -147,5 +150,12 @@ func (c *child) close() {
 	if c.process != nil {
 		c.process.stop()
 	}
+	c.removeScratch()
 	c.process, c.givenUp = nil, c.unknown(errors.New("was already stopped"), "")
+}
+
+func (c *child) removeScratch() {
+	if c.scratch != "" {
+		_ = os.RemoveAll(c.scratch)
+	}
 }

@@ -1,11 +1,16 @@
 package executor
 
 import (
+	"archive/zip"
+	"bytes"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"routerctl/internal/classpath"
@@ -20,7 +25,7 @@ const awkwardText = "a \"quote\", a \\, a\nline, \x00\x1f, \u2028, <é> and 😀
 
 func openPath(t testing.TB, entries ...string) *classpath.Path {
 	t.Helper()
-	path, err := classpath.Open(entries)
+	path, err := classpath.OpenJob(entries)
 	executortest.Check(t, err)
 	t.Cleanup(path.Close)
 	return path
@@ -154,6 +159,23 @@ func TestJavaHostOnOtherJDKs(t *testing.T) {
 		t.Setenv("JAVA_HOME", home)
 		executortest.Follow(t, executorOf(t, executortest.CustomRouter(t, "probe.Probe", "{}", "lite"), options), executortest.Step{awkwardText, "lite: " + awkwardText})
 	}
+}
+
+func TestJavaHostFindsAClassInAJarsLibrary(t *testing.T) {
+	t.Parallel()
+	options := javaOptions(t)
+	zipped := func(files fs.FS) []byte {
+		var data bytes.Buffer
+		archive := zip.NewWriter(&data)
+		executortest.Check(t, errors.Join(archive.AddFS(files), archive.Close()))
+		return data.Bytes()
+	}
+	library := zipped(os.DirFS(options.Path.Entries()[0]))
+	jar := filepath.Join(t.TempDir(), "job.jar")
+	executortest.Check(t, os.WriteFile(jar, zipped(fstest.MapFS{"lib/probe.jar": {Data: library}}), 0o600))
+	options.Path = openPath(t, jar)
+	executortest.Follow(t, executorOf(t, executortest.CustomRouter(t, "probe.Probe", "{}", "lite"), options),
+		executortest.Step{"count", "lite: call 1"})
 }
 
 func TestJavaHostWithoutFlinksAPI(t *testing.T) {

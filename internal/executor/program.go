@@ -19,7 +19,7 @@ var hosts embed.FS
 
 // program is something that speaks the protocol.
 type program struct {
-	// command prepares a run. It may write to scratch, which is removed once the program has answered.
+	// command prepares a run. It may write to scratch, which is removed after the run.
 	command func(scratch string) (*exec.Cmd, error)
 	// path is the classpath or Python path, for a host.
 	path []string

@@ -129,7 +129,7 @@ func (s *Session) openClassPath(language plan.Language) (*classpath.Path, error)
 	if language == plan.Python {
 		return classpath.Open(s.classes.Python)
 	}
-	return classpath.Open(s.classes.Java)
+	return classpath.OpenJob(s.classes.Java)
 }
 
 // closeExecutors ends every program that was started.

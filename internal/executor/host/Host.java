@@ -2,6 +2,7 @@ import java.io.BufferedReader;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
@@ -9,12 +10,18 @@ import java.lang.reflect.InvocationTargetException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /** Speaks routerctl's executor protocol for a CustomRoutingExecutor or a QualitySignal. */
 public final class Host {
@@ -85,10 +92,31 @@ public final class Host {
         return "";
     }
 
+    /** Unpacks a jar's lib/*.jar, as Flink does, into the host's own folder, which routerctl removes. */
+    private static List<URL> librariesIn(File file) throws IOException {
+        List<URL> urls = new ArrayList<>();
+        if (!file.isFile()) {
+            return urls;
+        }
+        Path scratch = Path.of(System.getProperty("java.class.path"));
+        try (ZipFile jar = new ZipFile(file)) {
+            for (ZipEntry entry : Collections.list(jar.entries())) {
+                if (entry.getName().startsWith("lib/") && entry.getName().endsWith(".jar")) {
+                    Path copy = Files.createTempFile(scratch, "lib-", ".jar");
+                    Files.copy(jar.getInputStream(entry), copy, StandardCopyOption.REPLACE_EXISTING);
+                    urls.add(copy.toUri().toURL());
+                }
+            }
+        }
+        return urls;
+    }
+
     private Host(Map<String, Object> start) throws Exception {
         List<URL> urls = new ArrayList<>();
         for (Object entry : Json.list(start.get("path"))) {
-            urls.add(new File((String) entry).toURI().toURL());
+            File file = new File((String) entry);
+            urls.add(file.toURI().toURL());
+            urls.addAll(librariesIn(file));
         }
         ClassLoader loader = new URLClassLoader(urls.toArray(new URL[0]), ClassLoader.getSystemClassLoader());
         Thread.currentThread().setContextClassLoader(loader);
