@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"routerctl/internal/flink"
 )
@@ -89,6 +90,19 @@ func (p Profile) cannotHaveWritten(router *Router) bool {
 		return !router.Args.Get(key).Is(Null)
 	})
 	return router.Language == Python ||
+		hasLaterClass(router) ||
 		escalates && !p.Escalation ||
 		router.Strategy.Type == DecisionRouting && !p.DecisionModels
+}
+
+// hasLaterClass reports whether a router's class is spelt as only later builds accept.
+func hasLaterClass(router *Router) bool {
+	if router.Resource == nil {
+		return false
+	}
+	inPlan := router.Resource.Node.Get("descriptor")
+	class := cmp.Or(inPlan, router.Resource.Node).Get("target_clazz").Str()
+	// They replace a lone descriptor's class, whatever it is.
+	replaced := inPlan == nil && !strings.Contains(class, ".")
+	return class != flink.APIRouter && (flink.IsRouterClass(class) || replaced)
 }

@@ -49,6 +49,7 @@ func TestADocumentGetsTheProfileThatWroteIt(t *testing.T) {
 		{"no language", descriptor("", api, rules), []string{"pr1042", "2026-12"}},
 		{"0.4's class", descriptor(java, api, rules), []string{"0.4", "2026-12"}},
 		{"a later class", descriptor(java, later, rules), []string{"2026-12"}},
+		{"a later class and no language", descriptor("", later, rules), []string{"2026-12"}},
 		{"tiers", descriptor(java, api, tiers), []string{"2026-12"}},
 		{"a decision model", descriptor("", api, decide), []string{"2026-12"}},
 		{"a Python router", descriptor(`"language": "python",`, api, rules), []string{"2026-12"}},

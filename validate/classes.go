@@ -170,7 +170,7 @@ func checkJavaClass(p *pass, use classUse) (bool, error) {
 		return false, err
 	}
 	// The JVM that tries the class need not be the job's, so this stops no dry run.
-	if class.JDK > p.JDK && !p.ErrorsOnly {
+	if class.JDK > p.JDK && !p.skips(deployment) {
 		p.report(classTooNew, use.name, "%s needs Java %d, but the job runs on JDK %d",
 			use.subject(), class.JDK, p.JDK).
 			hint("compile %s with --release %d, or give the job's Java with --jdk", class.Newest, p.JDK)

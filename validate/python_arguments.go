@@ -16,27 +16,27 @@ var refusedArgument = &Check{
 }
 
 const commonSetupArguments = "connection model prompt tools skills allowed_commands " +
-	"allowed_script_dirs structured_output_strategy subagents temperature additional_kwargs "
+	"allowed_script_dirs structured_output_strategy subagents temperature "
 
 const (
 	openAIConnection = "api_key api_base_url timeout max_retries default_headers reuse_client"
-	openAISetup      = "max_tokens logprobs top_logprobs strict reasoning_effort"
+	openAISetup      = "max_tokens logprobs top_logprobs strict reasoning_effort additional_kwargs"
 )
 
 // pythonArguments holds what a provider's Python connection takes, and its setup beyond the common.
 var pythonArguments = map[string]struct{ connection, setup string }{
-	"ollama": {"base_url request_timeout", "num_ctx keep_alive think extract_reasoning"},
+	"ollama": {"base_url request_timeout", "num_ctx keep_alive think extract_reasoning additional_kwargs"},
 	"openai": {openAIConnection, openAISetup},
 	"vllm":   {openAIConnection, openAISetup},
 	"azure_openai": {
 		"api_key api_version azure_endpoint timeout max_retries",
-		"model_of_azure_deployment max_tokens logprobs",
+		"model_of_azure_deployment max_tokens logprobs additional_kwargs",
 	},
 	"anthropic": {"api_key timeout max_retries", "max_tokens json_prefill"},
-	"dashscope": {"api_key request_timeout", "extract_reasoning"},
+	"dashscope": {"api_key request_timeout", "extract_reasoning additional_kwargs"},
 	"watsonx": {
 		"url api_key token project_id space_id request_timeout max_retries",
-		"max_tokens extract_reasoning",
+		"max_tokens extract_reasoning additional_kwargs",
 	},
 }
 

@@ -19,7 +19,9 @@ var (
 		Code:     "not-in-release",
 		Severity: Note,
 		Doc: "An agent file or a router's arguments use something that Flink Agents 0.4, the " +
-			"newest release, lacks. The note is given only while no profile is chosen: " +
+			"newest release, lacks; or a serialized router has the form of a Flink that " +
+			"would refuse it. If that form is 0.4's, in a whole plan, this is a warning. " +
+			"It is given only while no profile is chosen: " +
 			"`--flink` or `flink` in `routerctl.yaml` ends it. A run gives it once for " +
 			"each thing, and counts the other files.",
 	}
@@ -86,10 +88,13 @@ func noteUnreleased(p *pass) {
 	}
 	for _, agent := range p.job.Agents {
 		if agent.File.Shape != plan.AgentFile && agent.File.Shape != plan.Arguments {
+			for _, router := range agent.Routers {
+				noteEarlierWriter(p, router)
+			}
 			continue
 		}
 		for _, router := range agent.Routers {
-			noteUnreleasedRouter(p, router)
+			noteUnreleasedRouter(p, router, Note)
 		}
 		for _, resource := range agent.Resources {
 			if flink.OutsideRelease(resource.Provider) {
@@ -99,21 +104,38 @@ func noteUnreleased(p *pass) {
 	}
 }
 
-func noteUnreleasedRouter(p *pass, router *plan.Router) {
+// noteEarlierWriter keeps a serialized router from passing in silence under the
+// newest profile, when the Flink whose form it has would refuse it.
+func noteEarlierWriter(p *pass, router *plan.Router) {
+	descriptor := descriptorOf(router.Resource)
+	class := descriptor.Get("target_clazz")
+	hasLanguage := descriptor.Get("language") != nil
+	switch {
+	case router.Language != plan.Java || class == nil:
+	case class.Text == flink.APIRouter && hasLanguage && router.Agent.File.Shape == plan.AgentPlan:
+		noteUnreleasedRouter(p, router, Warning)
+	case class.Text == flink.APIRouter:
+		noteUnreleasedRouter(p, router, Note)
+	case !hasLanguage && flink.IsRouterClass(class.Text):
+		p.noteLack(class, "router class of this name")
+	}
+}
+
+func noteUnreleasedRouter(p *pass, router *plan.Router, level Severity) {
 	if router.Strategy.Type == plan.DecisionRouting {
-		p.noteLack(router.Args.Get("strategy_type"), "decision_model strategy")
+		p.noteLack(router.Args.Get("strategy_type"), "decision_model strategy").level(level)
 	}
 	for _, field := range router.Args.Entries() {
 		if slices.Contains(flink.EscalationArguments, field.Key.Text) && !field.Value.Is(plan.Null) {
-			p.noteLack(field.Key, "escalation")
+			p.noteLack(field.Key, "escalation").level(level)
 			return
 		}
 	}
 }
 
-func (p *pass) noteLack(place *plan.Node, feature string) {
+func (p *pass) noteLack(place *plan.Node, feature string) *finding {
 	release := plan.LatestRelease().Name
-	p.report(notInRelease, place, "Flink %s, the newest release, has no %s", release, feature).
+	return p.report(notInRelease, place, "Flink %s, the newest release, has no %s", release, feature).
 		hint("if the job runs a later build, set flink: %s in routerctl.yaml", p.Profile.Name)
 }
 

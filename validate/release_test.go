@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"routerctl/internal/flink"
 	"routerctl/plan"
 )
 
@@ -66,6 +67,41 @@ func TestProfiles(t *testing.T) {
 	} {
 		if got := codesIn(Job(parse("f", []byte(tc.text)), tc.options)); got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
+		}
+	}
+}
+
+func TestAPlanThatItsOwnFlinkRefusesIsNotPassedInSilence(t *testing.T) {
+	const (
+		form = `{actions: {}, resource_providers: {model_router: {r: {name: r, type: model_router,
+  __resource_provider_type__: JavaResourceProvider, descriptor: {%s target_module: '', target_clazz: %s,
+  arguments: {candidates: [a, b], strategy_type: rule_based, strategy_args: {rules: {b: x}}, %s}}}}}}`
+		java  = "language: java,"
+		tiers = "escalation_tiers: [a, b]"
+	)
+	for _, tc := range []struct {
+		language, class, more string
+		want                  Severity
+	}{
+		{java, flink.APIRouter, "", ""},
+		{java, flink.JavaRouter, tiers, ""},
+		{java, flink.APIRouter, tiers, Warning},
+		{"", flink.APIRouter, tiers, Note},
+		{"", flink.JavaRouter, "", Note},
+	} {
+		job := parse("f", fmt.Appendf(nil, form, tc.language, tc.class, tc.more))
+		if got := levelOf(notInRelease.Code, job, Options{NoteUnreleased: true}); got != tc.want {
+			t.Errorf("%+v: got %q", tc, got)
+		}
+	}
+}
+
+func TestOnlyAnthropicsPythonSetupRefusesAdditionalKwargs(t *testing.T) {
+	const form = "chat_model_setups: [{name: m, clazz: %s, model: x, additional_kwargs: {}}]"
+	for class, want := range map[string]Severity{"anthropic": Warning, "openai": "", "ollama": ""} {
+		job := parse("f", fmt.Appendf(nil, form, class))
+		if got := levelOf(refusedArgument.Code, job, Options{Profile: plan.LatestRelease()}); got != want {
+			t.Errorf("%s: got %q, want %q", class, got, want)
 		}
 	}
 }

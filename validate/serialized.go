@@ -96,6 +96,7 @@ func lackOfAction(action *plan.Node) string {
 func checkLanguages(p *pass, agent *plan.Agent) {
 	if p.Profile.Unreleased {
 		// It spans commits from before and after the change.
+		checkMixedLanguages(p, agent)
 		return
 	}
 	for _, resource := range agent.Resources {
@@ -115,6 +116,23 @@ func checkLanguages(p *pass, agent *plan.Agent) {
 				hint("an older Flink wrote this: check it with --flink pr1042, or add the key")
 			return
 		}
+	}
+}
+
+func checkMixedLanguages(p *pass, agent *plan.Agent) {
+	var with, without *plan.Node
+	for _, resource := range agent.Resources {
+		descriptor := descriptorOf(resource)
+		language := descriptor.Field("language").Key
+		if language != nil {
+			with = cmp.Or(with, language)
+		} else {
+			without = cmp.Or(without, descriptor.Field("target_clazz").Key)
+		}
+	}
+	if with != nil && without != nil {
+		p.report(descriptorLanguage, without, "only some descriptors have a language, which no Flink reads").
+			level(Warning).hint("add the key here, or remove it everywhere").related(with.Pos, "this one has it")
 	}
 }
 

@@ -31,10 +31,14 @@ type Options struct {
 	// ErrorsOnly keeps only the errors that stop the job's routers from being tried. It
 	// leaves out those of deployment alone, such as a missing loader or the plan's size.
 	ErrorsOnly bool
+	// DeployErrors brings the errors of deployment back under ErrorsOnly.
+	DeployErrors bool
 	// Loader says that the job loads its agent files with the class that routerctl loader prints.
 	Loader bool
 	// NoteUnreleased adds a note on whatever an agent file or a router's bare
-	// arguments use that Flink Agents 0.4 lacks. It is for users who chose no profile.
+	// arguments use that Flink Agents 0.4 lacks, and reports a serialized plan that has a
+	// released Flink's form but is valid only in a later one.
+	// It is for users who chose no profile.
 	NoteUnreleased bool
 }
 
@@ -107,7 +111,7 @@ func newPass(job *plan.Job, options Options) *pass {
 // run runs the checkers of one stage, until one of them stops the rest.
 func (p *pass) run(stage stage) {
 	p.stopped = false
-	if p.ErrorsOnly && !stage.bearsOnRouting() {
+	if p.skips(stage) {
 		return
 	}
 	for _, checker := range p.checkers {
@@ -115,6 +119,13 @@ func (p *pass) run(stage stage) {
 			checker.Run(p)
 		}
 	}
+}
+
+func (p *pass) skips(stage stage) bool {
+	if stage == deployment && p.DeployErrors {
+		return false
+	}
+	return p.ErrorsOnly && !stage.bearsOnRouting()
 }
 
 func (p *pass) checkAgent(agent *plan.Agent) {

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"strings"
 
 	"routerctl/internal/workspace"
 	"routerctl/plan"
@@ -91,11 +92,41 @@ func (r Review) compareRouters(p *Plan) (err error) {
 		routers, err = Named(old, new, r.Router, options)
 	} else if len(p.NewErrors) == 0 {
 		routers = Jobs(old, new, options)
+		noteOtherAgents(routers, old, new)
 	}
 	if len(p.NewErrors) == 0 {
 		p.Routers = routers
 	}
 	return err
+}
+
+// noteOtherAgents explains the routers that a serialized plan lacks only because it holds one agent.
+func noteOtherAgents(routers []*Router, old, new *plan.Job) {
+	for _, router := range routers {
+		having, lacking := old, new
+		if router.Old == nil {
+			having, lacking = new, old
+		}
+		isSerialized := len(lacking.Files) == 1 && lacking.Files[0].Shape == plan.AgentPlan
+		onBothSides := router.Old != nil && router.New != nil
+		if onBothSides || !isSerialized || len(newRoster(having).roots) < 2 || len(lacking.Routers()) == 0 {
+			continue
+		}
+		if !strings.HasPrefix(router.Subject().Path(), lacking.Agents[0].Name+"/") {
+			router.Notes = append(router.Notes, fmt.Sprintf(
+				"A serialized plan holds one agent, and the other side has several. "+
+					"Compare one router at a time, as with --router %s.", counterpartPath(having, lacking)))
+		}
+	}
+}
+
+// counterpartPath names a router of a serialized plan so that both sides have it, if they can.
+func counterpartPath(file, serialized *plan.Job) string {
+	router := serialized.Routers()[0]
+	if _, err := file.Router(router.Path()); err == nil {
+		return router.Path()
+	}
+	return router.Name
 }
 
 func fileNames(job *plan.Job) []string {

@@ -20,7 +20,7 @@ type Target struct {
 // Target returns the router of a job that name, or else Options.Router, finds.
 // The job may run with further options. If it is not valid, the error is a *check.Refusal.
 func (s *Session) Target(job *plan.Job, name string, options ...map[string]string) (Target, error) {
-	result, err := s.check(job, check.Profiles(s.conf, job, append(options, s.settings)...))
+	result, err := s.check(job, check.Profiles(s.conf, job, append(options, s.settings)...), s.toRun())
 	if err == nil {
 		err = result.Refusal()
 	}
@@ -38,7 +38,7 @@ func (s *Session) Target(job *plan.Job, name string, options ...map[string]strin
 // only one, or the one of the same name. It runs under the target's profile if it can.
 func (s *Session) Counterpart(target Target, job *plan.Job) (Target, error) {
 	profiles := append([]plan.Profile{target.Profile}, check.Profiles(s.conf, job, s.settings)...)
-	result, err := s.check(job, slices.Compact(profiles))
+	result, err := s.check(job, slices.Compact(profiles), s.toRun())
 	if err == nil {
 		err = result.Refusal()
 	}
@@ -61,13 +61,12 @@ func (s *Session) checkChange(old, new *plan.Job) (before, after diff.Validity, 
 		check.Profiles(s.conf, new, append(diff.JobOptions(old), s.settings)...),
 		check.Profiles(s.conf, new, s.settings),
 	)
-	classes := executorClasses(old)
-	newResult, err := s.check(new, slices.Compact(profiles), classes...)
+	options := s.toDeploy(executorClasses(old))
+	newResult, err := s.check(new, slices.Compact(profiles), options)
 	if err != nil {
 		return before, after, err
 	}
 	// Today's classpath does not speak for the old plan's classes.
-	options := validate.Options{ErrorsOnly: true, Executors: slices.Concat(s.options.Registered, classes)}
 	checker, err := check.New(s.conf, options)
 	if err != nil {
 		return before, after, err
@@ -81,9 +80,30 @@ func validity(result check.Result) diff.Validity {
 	return diff.Validity{Profile: result.Options.Profile, Errors: result.Findings}
 }
 
-// check finds the errors in a job, which has the registered classes too.
-func (s *Session) check(job *plan.Job, profiles []plan.Profile, registered ...string) (result check.Result, err error) {
-	options := validate.Options{ErrorsOnly: true, Executors: slices.Concat(s.options.Registered, registered)}
+// toRun asks for the errors that keep a router from being tried.
+func (s *Session) toRun() validate.Options {
+	return validate.Options{ErrorsOnly: true, Executors: s.options.Registered}
+}
+
+// toDeploy also asks for those that keep a job, which has the registered classes, from deploying.
+func (s *Session) toDeploy(registered []string) validate.Options {
+	return validate.Options{
+		ErrorsOnly:   true,
+		DeployErrors: true,
+		Executors:    slices.Concat(s.options.Registered, registered),
+		// These are about the form that one Flink takes, and plans of any form can be compared.
+		Levels: map[string]validate.Severity{
+			"needs-loader":        validate.Off,
+			"descriptor-language": validate.Off,
+			"bad-router-class":    validate.Off,
+		},
+	}
+}
+
+// check finds the errors in a job, and looks for its classes.
+func (s *Session) check(
+	job *plan.Job, profiles []plan.Profile, options validate.Options,
+) (result check.Result, err error) {
 	if slices.ContainsFunc(job.Routers(), hasCustomClass) {
 		if options.Classes, _, err = s.options.Classes.Open(s.files); err != nil {
 			return result, err
