@@ -93,7 +93,8 @@ func (c *callLogs) close() error {
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	err := c.store.close()
+	c.store.close()
+	var err error
 	for _, file := range c.files {
 		err = errors.Join(err, file.Close())
 	}

@@ -24,6 +24,8 @@ const (
 type callStore struct {
 	records, marks spool.Spool
 	failure        error
+	// group is memory that each join uses again.
+	group []mark
 }
 
 func newCallStore() *callStore {
@@ -37,7 +39,10 @@ func (s *callStore) err() error {
 	return nil
 }
 
-func (s *callStore) close() error { return errors.Join(s.records.Close(), s.marks.Close()) }
+func (s *callStore) close() {
+	s.records.Close()
+	s.marks.Close()
+}
 
 func (s *callStore) count() int32 { return int32(s.marks.Len() / markSize) }
 
@@ -134,27 +139,26 @@ func runs(entries []uint64) iter.Seq[[]uint64] {
 
 // resolveFirstKey resolves the entries whose whole key is the first one's, and returns the rest.
 func (s *callStore) resolveFirstKey(entries []uint64, key func(*mark) uint64, resolve func([]mark)) []uint64 {
-	first := s.get(int32(entries[0]))
-	wanted, group := key(&first), []mark{first}
+	s.group = append(s.group[:0], s.get(int32(entries[0])))
+	wanted := key(&s.group[0])
 	rest, crowded := entries[:0], false
 	for _, entry := range entries[1:] {
-		m := s.get(int32(entry))
-		if key(&m) != wanted {
-			rest = append(rest, entry)
-			continue
-		}
-		if len(group) == maxGroup {
+		if len(s.group) == maxGroup {
 			// Settle these, and compare only the latest of them with what follows.
-			group, crowded = s.settle(group, resolve), true
+			s.group, crowded = s.settle(s.group, resolve), true
 		}
-		if crowded {
+		last := len(s.group)
+		s.group = append(s.group, s.get(int32(entry)))
+		m := &s.group[last]
+		if key(m) != wanted {
+			s.group, rest = s.group[:last], append(rest, entry)
+		} else if crowded {
 			m.crowded = true
-			s.put(&m)
+			s.put(m)
 		}
-		group = append(group, m)
 	}
-	if len(group) > 1 {
-		resolve(group)
+	if len(s.group) > 1 {
+		resolve(s.group)
 	}
 	return rest
 }

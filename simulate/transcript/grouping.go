@@ -69,7 +69,7 @@ func (g *messageGrouper) cut() (piece, bool) {
 		}
 		text, messages, err := g.store.load(g.given)
 		g.given++
-		if g.store.err != nil {
+		if g.store.entries.Err() != nil {
 			g.given = g.store.conversations()
 		}
 		if err != nil {

@@ -17,6 +17,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"routerctl/simulate/transcript/internal/spool"
 )
 
 // input is one file, or standard input.
@@ -183,7 +185,7 @@ func (d *disk) stream(in input) (io.Reader, error) {
 func (d *disk) release() error {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	discard(d.copied)
+	spool.Discard(d.copied)
 	d.copied = nil
 	file := d.file
 	if d.file = nil; file == nil {

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"unsafe"
+
+	"routerctl/simulate/transcript/internal/spool"
 )
 
 // storeMemory is how much of a file's messages is kept in memory. The rest waits in a temporary file.
@@ -47,12 +48,8 @@ func (s storedMessages) firstLine() int {
 // messageStore keeps messages by conversation. Each entry points to the one
 // before it in its conversation, so that memory holds only where the last is.
 type messageStore struct {
-	last []storedAt
-	// file holds the first flushed bytes, and tail the rest.
-	file    *os.File
-	flushed int64
-	tail    []byte
-	err     error
+	last    []storedAt
+	entries spool.Spool
 }
 
 // storedAt is where a message's head and text are. Its size is 0 if there is none.
@@ -71,11 +68,8 @@ func (s *messageStore) open() int {
 
 // add keeps a failure for load to report.
 func (s *messageStore) add(conversation int, head messageHead, text string) {
-	if len(s.tail)+len(text) > storeMemory {
-		s.flush()
-	}
 	before := s.last[conversation]
-	s.last[conversation] = storedAt{s.flushed + int64(len(s.tail)), int64(headSize + len(text))}
+	s.last[conversation] = storedAt{s.entries.Len(), int64(headSize + len(text))}
 	user := uint64(0)
 	if head.user {
 		user = 1
@@ -83,21 +77,13 @@ func (s *messageStore) add(conversation int, head messageHead, text string) {
 	numbers := [...]uint64{
 		uint64(before.offset), uint64(before.size), uint64(head.line), uint64(head.order), head.id, head.parent, user,
 	}
+	encoded := make([]byte, 0, headSize)
 	for _, number := range numbers {
-		s.tail = binary.LittleEndian.AppendUint64(s.tail, number)
+		encoded = binary.LittleEndian.AppendUint64(encoded, number)
 	}
-	s.tail = append(s.tail, text...)
-}
-
-func (s *messageStore) flush() {
-	if s.file == nil && s.err == nil {
-		s.file, s.err = temporaryFile()
-	}
-	if s.err == nil {
-		_, s.err = s.file.Write(s.tail)
-	}
-	s.flushed += int64(len(s.tail))
-	s.tail = s.tail[:0]
+	s.entries.Memory = storeMemory
+	s.entries.Append(encoded)
+	s.entries.Append(unsafe.Slice(unsafe.StringData(text), len(text)))
 }
 
 // load returns a conversation's messages as they were added, and the text that they share.
@@ -105,25 +91,20 @@ func (s *messageStore) load(conversation int) (string, storedMessages, error) {
 	var all []byte
 	var messages storedMessages
 	var ends []int
-	for at := s.last[conversation]; at.size > 0 && s.err == nil; {
+	for at := s.last[conversation]; at.size > 0; {
 		if len(all) > maxRecord {
 			return "", messages, errLongConversation
 		}
 		start := len(all)
 		all = slices.Grow(all, int(at.size))[:start+int(at.size)]
-		if at.offset >= s.flushed {
-			copy(all[start:], s.tail[at.offset-s.flushed:])
-		} else {
-			_, s.err = s.file.ReadAt(all[start:], at.offset)
-		}
+		s.entries.Read(all[start:], at.offset)
 		number := func(i int) uint64 { return binary.LittleEndian.Uint64(all[start+8*i:]) }
 		at = storedAt{int64(number(0)), int64(number(1))}
 		head := messageHead{int(number(2)), int64(number(3)), number(4), number(5), number(6) == 1}
 		messages, ends = append(messages, storedMessage{messageHead: head}), append(ends, len(all))
 	}
-	if s.err != nil {
-		return "", nil, fmt.Errorf("cannot group the messages in a temporary file; "+
-			"set TMPDIR to a folder with room: %w", s.err)
+	if err := s.entries.Err(); err != nil {
+		return "", nil, fmt.Errorf("cannot group the messages in a temporary file: %w", err)
 	}
 	text, start := unsafe.String(unsafe.SliceData(all), len(all)), 0
 	for i, end := range ends {
@@ -133,24 +114,4 @@ func (s *messageStore) load(conversation int) (string, storedMessages, error) {
 	return text, messages, nil
 }
 
-func (s *messageStore) close() {
-	discard(s.file)
-	s.file, s.tail = nil, nil
-}
-
-// temporaryFile has no name, where the system allows that, so that no way of ending leaves users' text behind.
-func temporaryFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "routerctl-")
-	if err == nil {
-		_ = os.Remove(file.Name()) // else discard removes it
-	}
-	return file, err
-}
-
-// discard ends a temporaryFile, of which nothing more is needed.
-func discard(file *os.File) {
-	if file != nil {
-		_ = file.Close()
-		_ = os.Remove(file.Name())
-	}
-}
+func (s *messageStore) close() { s.entries.Close() }

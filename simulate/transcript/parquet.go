@@ -10,6 +10,7 @@ import (
 
 	"routerctl/simulate/transcript/internal/jsonscan"
 	"routerctl/simulate/transcript/internal/parquetjson"
+	"routerctl/simulate/transcript/internal/spool"
 )
 
 // isParquet looks past the mark, for a table whose first column's name starts the same.
@@ -23,7 +24,7 @@ func (d *disk) openParquet(in input, stream io.Reader, packed bool) (*source, er
 	from := &parquetBytes{disk: d, file: d.current(), unread: in.size}
 	size := in.size
 	if packed || !in.regular {
-		copied, err := temporaryFile()
+		copied, err := spool.TemporaryFile()
 		if err == nil {
 			d.keepCopy(copied)
 			size, err = io.Copy(copied, stream)

@@ -132,5 +132,5 @@ func TestConversationsInterleavedBeyondMemory(t *testing.T) {
 	sameRecords(t, readShards(t, 2, "rows.csv"), read(t, options{}, "rows.csv"))
 
 	t.Setenv("TMPDIR", "absent")
-	expect(t, read(t, options{}, "rows.csv"), "line 1: cannot group the messages in a temporary file; set TMPDIR…")
+	expect(t, read(t, options{}, "rows.csv"), "line 1: cannot group the messages in a temporary file: …")
 }

@@ -3,7 +3,6 @@
 package spool
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -25,7 +24,6 @@ type Spool struct {
 
 	mutex  sync.Mutex
 	file   *os.File
-	named  bool
 	closed bool
 }
 
@@ -96,12 +94,11 @@ func (s *Spool) save(held *page) error {
 		return fs.ErrClosed
 	}
 	if s.file == nil {
-		file, err := os.CreateTemp("", "routerctl-")
+		file, err := TemporaryFile()
 		if err != nil {
 			return err
 		}
-		// Without a name it cannot outlive a killed process. Windows refuses this.
-		s.file, s.named = file, os.Remove(file.Name()) != nil
+		s.file = file
 	}
 	_, err := s.file.WriteAt(held.bytes, held.start)
 	return err
@@ -116,16 +113,28 @@ func (s *Spool) Err() error {
 }
 
 // Close removes the file.
-func (s *Spool) Close() error {
+func (s *Spool) Close() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	again := s.closed
-	if s.closed = true; again || s.file == nil {
-		return nil
+	if !s.closed {
+		Discard(s.file)
 	}
-	err := s.file.Close()
-	if s.named {
-		err = errors.Join(err, os.Remove(s.file.Name()))
+	s.closed = true
+}
+
+// TemporaryFile has no name, where the system allows that, so that no way of ending leaves users' text behind.
+func TemporaryFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "routerctl-")
+	if err == nil {
+		_ = os.Remove(file.Name()) // Windows refuses; there Discard removes it
 	}
-	return err
+	return file, err
+}
+
+// Discard ends a TemporaryFile, of which nothing more is needed. It may be nil.
+func Discard(file *os.File) {
+	if file != nil {
+		_ = file.Close()
+		_ = os.Remove(file.Name())
+	}
 }
