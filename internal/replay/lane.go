@@ -76,7 +76,7 @@ func (l *lane) route(ctx context.Context, input *sizes, into *sidePart) (err err
 		return err
 	}
 	describe(&d.Outcome, &result, request)
-	if stored == nil && (d.Sticky == nil || !d.Sticky.Hit) {
+	if !l.OnlyBaseline && stored == nil && (d.Sticky == nil || !d.Sticky.Hit) {
 		l.terms.trace(d, into)
 	}
 
@@ -87,6 +87,9 @@ func (l *lane) route(ctx context.Context, input *sizes, into *sidePart) (err err
 		into.calls = appendEmbeddings(into.calls, *embeddings, d)
 	}
 	d.Calls = into.calls[firstCall:]
+	if l.OnlyBaseline {
+		return nil
+	}
 
 	firstCost := len(into.always)
 	into.always = l.meter.appendAlways(into.always, d, input)

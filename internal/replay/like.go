@@ -39,7 +39,7 @@ func (m *meter) priceOldPlan(baseline *runfile.Baseline, old, d *runfile.Decisio
 	}
 	recorded := func(call runfile.Call) bool { return call.Tokens.Basis == runfile.TokensRecorded }
 	if m.prices != nil && (d.Conversation != "" || slices.ContainsFunc(old.Calls, recorded)) {
-		baseline.Calls = slices.Clone(old.Calls)
+		baseline.Calls = old.Calls
 	}
 }
 

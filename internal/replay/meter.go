@@ -17,21 +17,24 @@ type meter struct {
 	prices *price.Table
 	// rates has every model that the router can call, with nil for an unpriced one.
 	rates      map[string]*price.Rate
-	candidates []string
-	// prompts has the tokens of each candidate's bound prompt, with its placeholders unfilled.
-	prompts map[string]int
+	candidates []candidate
+}
+
+type candidate struct {
+	name string
+	rate *price.Rate
+	// prompt is the tokens of its bound prompt, with the placeholders unfilled.
+	prompt int
 }
 
 func newMeter(side *Side, prices *price.Table, counts bool) *meter {
-	m := &meter{
-		Side: side, counts: counts, prices: prices, candidates: side.Router.CandidateNames(),
-		rates: map[string]*price.Rate{}, prompts: map[string]int{},
-	}
+	m := &meter{Side: side, counts: counts, prices: prices, rates: map[string]*price.Rate{}}
 	for _, model := range Models(side.Router) {
 		m.rates[model] = prices.Rate(side.Router.Agent, model)
 	}
-	for _, name := range m.candidates {
-		m.prompts[name] = price.MessageTokens(side.Simulator.Prompt(name, &simulate.Request{}))
+	for _, name := range side.Router.CandidateNames() {
+		prompt := price.MessageTokens(side.Simulator.Prompt(name, &simulate.Request{}))
+		m.candidates = append(m.candidates, candidate{name, m.rates[name], prompt})
 	}
 	return m
 }
@@ -46,10 +49,19 @@ func (m *meter) rate(model string) *price.Rate {
 
 // promptTokens estimates what a candidate's bound prompt adds to each call of a request.
 func (m *meter) promptTokens(model string, request *simulate.Request) int {
-	if m.prompts[model] == 0 || len(request.PromptArgs) == 0 {
-		return m.prompts[model]
+	for i := range m.candidates {
+		if m.candidates[i].name == model {
+			return m.promptOf(&m.candidates[i], request)
+		}
 	}
-	return price.MessageTokens(m.Simulator.Prompt(model, request))
+	return 0
+}
+
+func (m *meter) promptOf(c *candidate, request *simulate.Request) int {
+	if c.prompt == 0 || len(request.PromptArgs) == 0 {
+		return c.prompt
+	}
+	return price.MessageTokens(m.Simulator.Prompt(c.name, request))
 }
 
 func recordedTokens(usage *simulate.Usage) runfile.Tokens {
@@ -215,33 +227,39 @@ func (m *meter) appendAlways(always []runfile.ModelCost, d *runfile.Decision, in
 	if m.prices == nil || d.AnswerCall() == nil {
 		return always
 	}
-	for _, model := range m.candidates {
-		rate, prompt := m.rates[model], m.promptTokens(model, input.request)
-		total := runfile.Dollars{Known: rate != nil}
-		discounts := make([]float64, 0, 8)
-		for i := range d.Calls {
-			call := &d.Calls[i]
-			if !call.Accepted() {
-				continue
-			}
-			tokens := tokensAt(call, prompt, input)
-			if own, graded := input.graded[model]; graded && call.Purpose == simulate.ForAnswer && call.Model != model {
-				tokens = recordedTokens(&own)
-			}
-			billed := billOf(rate, tokens, call.Free)
-			total = total.Plus(billed.cost)
-			if !followsRecording(call) {
-				billed.discount = 0
-			}
-			discounts = append(discounts, billed.discount)
-		}
-		cost := runfile.ModelCost{Model: model, Cost: total.Rounded()}
-		if slices.ContainsFunc(discounts, func(discount float64) bool { return discount != 0 }) {
-			cost.CacheDiscounts = slices.Clone(discounts)
-		}
-		always = append(always, cost)
+	for i := range m.candidates {
+		always = append(always, m.costAt(&m.candidates[i], d.Calls, input))
 	}
 	return always
+}
+
+// costAt prices the accepted ones of some calls at one candidate.
+func (m *meter) costAt(c *candidate, calls []runfile.Call, input *sizes) runfile.ModelCost {
+	prompt := m.promptOf(c, input.request)
+	total := runfile.Dollars{Known: c.rate != nil}
+	discounts, discounted := make([]float64, 0, 8), false
+	for i := range calls {
+		call := &calls[i]
+		if !call.Accepted() {
+			continue
+		}
+		tokens := tokensAt(call, prompt, input)
+		if own, graded := input.graded[c.name]; graded && call.Purpose == simulate.ForAnswer && call.Model != c.name {
+			tokens = recordedTokens(&own)
+		}
+		billed := billOf(c.rate, tokens, call.Free)
+		total = total.Plus(billed.cost)
+		if billed.discount != 0 && !followsRecording(call) {
+			billed.discount = 0
+		}
+		discounts = append(discounts, billed.discount)
+		discounted = discounted || billed.discount != 0
+	}
+	cost := runfile.ModelCost{Model: c.name, Cost: total.Rounded()}
+	if discounted {
+		cost.CacheDiscounts = slices.Clone(discounts)
+	}
+	return cost
 }
 
 // unixMS is 0 for a time that is not known.

@@ -29,7 +29,9 @@ func inOrder[Result any](
 ) error {
 	ctx, cancel := context.WithCancel(ctx)
 	// The queue's size bounds how far the workers run ahead of a slow batch.
-	queue, spare := make(chan *task[Result], 2*jobs+2), make(chan *task[Result], 4*jobs)
+	queue := make(chan *task[Result], 2*jobs+2)
+	// There is room for every task: those queued, one being queued and one being collected.
+	spare := make(chan *task[Result], cap(queue)+2)
 	var turn sync.Mutex
 	var workers sync.WaitGroup
 	// A worker holds routing for reading while it routes. One that is stuck reading a pipe cannot be waited for.

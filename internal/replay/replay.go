@@ -27,6 +27,8 @@ type Side struct {
 	Classifier *classifier.Model
 	// Against, if set, is the side of the same replay whose decisions are this one's baseline.
 	Against *Side
+	// OnlyBaseline spares a side that others are compared with a summary of its own.
+	OnlyBaseline bool
 	// Restore, if set, holds the decisions that stand instead of the strategy's.
 	Restore *StoredRun
 	// Sticky, if set, keeps each conversation on its first model. It needs Jobs to be 1.
@@ -75,8 +77,8 @@ type Progress struct {
 	Read, Total int64
 }
 
-// Replay routes every request, and returns a summary for each side. When ctx
-// ends first, it returns the context's error with summaries that are marked partial.
+// Replay routes every request, and returns a summary for each side that is not OnlyBaseline.
+// When ctx ends first, it returns the context's error with summaries that are marked partial.
 func Replay(ctx context.Context, options Options) ([]*summary.Summary, error) {
 	r, err := newRouting(&options)
 	if err != nil {
@@ -92,9 +94,12 @@ func Replay(ctx context.Context, options Options) ([]*summary.Summary, error) {
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
-	summaries := make([]*summary.Summary, len(r.lanes))
+	var summaries []*summary.Summary
 	for i, lane := range r.lanes {
-		summaries[i] = c.sums[i].Summary(runfile.Run{
+		if lane.OnlyBaseline {
+			continue
+		}
+		summaries = append(summaries, c.sums[i].Summary(runfile.Run{
 			Type:          "run",
 			FormatVersion: runfile.FormatVersion,
 			Setup:         lane.setup(),
@@ -102,7 +107,7 @@ func Replay(ctx context.Context, options Options) ([]*summary.Summary, error) {
 			Shards:        max(1, options.Reading.Shards),
 			Partial:       ctx.Err() != nil,
 			Tally:         c.tally,
-		})
+		}))
 	}
 	return summaries, ctx.Err()
 }
@@ -111,7 +116,8 @@ func Replay(ctx context.Context, options Options) ([]*summary.Summary, error) {
 type collector struct {
 	each  func(*runfile.Decision) error
 	tally runfile.Tally
-	sums  []*summary.Sums
+	// sums has nil for a side without a summary.
+	sums []*summary.Sums
 	// keepsText: an executor may hold on to a request's text. Everything else copies what it keeps.
 	keepsText bool
 }
@@ -119,8 +125,11 @@ type collector struct {
 func newCollector(options *Options) *collector {
 	isCustom := func(side *Side) bool { return side.Router.Strategy.Type == plan.Custom }
 	c := &collector{each: options.Each, keepsText: slices.ContainsFunc(options.Sides, isCustom)}
-	for range options.Sides {
-		c.sums = append(c.sums, summary.NewSums())
+	c.sums = make([]*summary.Sums, len(options.Sides))
+	for i, side := range options.Sides {
+		if !side.OnlyBaseline {
+			c.sums[i] = summary.NewSums()
+		}
 	}
 	return c
 }
@@ -128,6 +137,9 @@ func newCollector(options *Options) *collector {
 func (c *collector) collect(from batch, done *part) error {
 	c.tally.Add(&done.tally)
 	for side, sums := range c.sums {
+		if sums == nil {
+			continue
+		}
 		decisions := done.sides[side].decisions
 		for i := range decisions {
 			sums.Add(&decisions[i])

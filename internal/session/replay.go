@@ -146,6 +146,7 @@ func (s *Session) sides(run Run) (sides []*replay.Side, err error) {
 		sides = append(sides, side)
 	}
 	if run.Against != nil {
+		sides[len(run.Targets)].OnlyBaseline = true
 		for _, side := range sides[:len(run.Targets)] {
 			side.Against = sides[len(run.Targets)]
 			side.Renames = diff.Renames(side.Against.Router, side.Router, run.Against.Profile)

@@ -10,7 +10,7 @@ import (
 )
 
 // maxPieces keeps a batch of very short records small once it is decoded.
-const maxPieces = 1024
+const maxPieces = 256
 
 // piece is the text of one record, or the reason why it could not be cut.
 type piece struct {

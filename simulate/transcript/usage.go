@@ -66,12 +66,22 @@ func (t *tokens) readUnder(path string, counts value, depth int) {
 
 var countWords = strings.NewReplacer("tokens", "", "token", "", "count", "", "_", "", ".", "")
 
+// bareName leaves the words that tell one count from another.
+func bareName(name string) string {
+	// Nearly every call has these.
+	switch name {
+	case "prompt_tokens", "completion_tokens", "input_tokens", "output_tokens", "total_tokens":
+		return strings.TrimSuffix(name, "_tokens")
+	}
+	return countWords.Replace(strings.ToLower(name))
+}
+
 func (t *tokens) add(name string, v value) {
 	n := count(v)
 	if n == 0 {
 		return
 	}
-	name = countWords.Replace(strings.ToLower(name))
+	name = bareName(name)
 	has := func(words ...string) bool {
 		for _, word := range words {
 			if strings.Contains(name, word) {
