@@ -65,6 +65,31 @@ func TestACacheDiscountNeedsAWarmCache(t *testing.T) {
 	}
 }
 
+func TestAnUnchangedPlanCostsWhatItsRecordingDoes(t *testing.T) {
+	atSmall := strings.Replace(cachedCall("a", 200, "hello", ""), "gpt-4o", "gpt-4o-mini", 1)
+	log := scratchFile(t, "calls.jsonl", cachedCall("a", 0, "refund", "")+atSmall+
+		cachedCall("a", 400, "refund", "")+cachedCall("a", 900, "refund", ""))
+	bill := billOf(t, billPlan, log, "--max-cost-increase", "0")
+	wantDollars(t, "the recording", bill.Baseline.Cost.Amount, warmBig+onSmall+2*coldBig)
+	wantDollars(t, "the plan", bill.Baseline.NewCost.Amount, warmBig+onSmall+2*coldBig)
+	wantDollars(t, "what was not really paid", bill.Cost.Cache.Recording.Cost, 2*(coldBig-warmBig))
+
+	args := []string{"simulate", billPlan, log, "--prices", billPrices, "--format", "jsonl"}
+	whole := succeed(t, args...)
+	wantSchema(t, "run", strings.SplitAfter(whole, "\n")[2])
+	shards := succeed(t, append(args, "--shard", "1/2")...) + succeed(t, append(args, "--shard", "2/2")...)
+	if succeed(t, "report", scratchFile(t, "run.jsonl", shards), "--format", "jsonl") != whole {
+		t.Error("the merged run differs from the single one")
+	}
+}
+
+func TestADiscountThatFollowsAMovedCallIsShown(t *testing.T) {
+	atSmall := strings.Replace(cachedCall("a", 0, "refund", ""), "gpt-4o", "gpt-4o-mini", 1)
+	log := scratchFile(t, "calls.jsonl", atSmall+cachedCall("b", 1, "refund", ""))
+	opening := billOf(t, billPlan, log).Cost.Cache.Opening
+	wantDollars(t, "the discount", opening.Cost, coldBig-warmBig)
+}
+
 func TestThirtyDaysAtTheTrafficsRate(t *testing.T) {
 	const day = 24 * 60 * 60
 	log := scratchFile(t, "calls.jsonl", cachedCall("a", 0, "refund", "")+cachedCall("b", 3*day, "refund", ""))

@@ -160,6 +160,19 @@ func TestAnOutageInAToolRoundFailsItsRequestWithoutPrices(t *testing.T) {
 	}
 }
 
+func TestAFailedRequestsRoundsAreNoLossOfRouting(t *testing.T) {
+	config := scratchFile(t, "routerctl.yaml", "fakes: {big: {fail: {tool_round: 1}}}")
+	answered := scratchFile(t, "calls.jsonl", cachedCall("a", 0, "refund", ""))
+	args := []string{billPlan, loggedCalls("later-round.jsonl"), answered, "--config", config}
+	bill := billOf(t, args...)
+	wantDollars(t, "the total", bill.Cost.Total.Amount, warmBig+0.015)
+	wantDollars(t, "the failed request", bill.Cost.Unanswered.Amount, 0.015)
+	output := succeed(t, append([]string{"simulate", "--prices", billPrices}, args...)...)
+	if !strings.Contains(output, "$0.0240  the same") {
+		t.Errorf("got\n%s", output)
+	}
+}
+
 func TestEveryOutputShowsToolRoundsApart(t *testing.T) {
 	log := loggedCalls("later-round.jsonl")
 	for command, want := range map[string]string{

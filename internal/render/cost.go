@@ -43,8 +43,13 @@ func costSections(s *summary.Summary) []section {
 		return []section{lines}
 	}
 	always := section{title: "Without routing", columns: []column{{"", words}, {"cost", number}, {"routing is", words}}}
+	routed := cost.Total
+	if cost.Unanswered.Amount > 0 {
+		routed = less(cost.Total, cost.Unanswered)
+		always.note("Both sides leave out %s, paid for requests that got no answer in a later round.", money(cost.Unanswered))
+	}
 	for _, model := range s.Run.Candidates {
-		always.row("always "+model, money(cost.Always[model]), verdictOn(cost.Total, cost.Always[model]))
+		always.row("always "+model, money(cost.Always[model]), verdictOn(routed, cost.Always[model]))
 	}
 	return []section{lines, always}
 }
@@ -93,6 +98,11 @@ func cacheNotes(cache *summary.Cache) (notes []string) {
 		notes = append(notes, fmt.Sprintf("The prompt cache counts as expired in %s, which adds %s.",
 			count(cold.Calls, "call"), money(runfile.USD(cold.Cost))))
 	}
+	if kept := cache.Opening; kept.Calls > 0 {
+		notes = append(notes, fmt.Sprintf("A discount of %s stands in %s with no earlier one of the same session or trace. "+
+			"If the log gives each turn its own trace, that much may be lost too.",
+			money(runfile.USD(kept.Cost)), count(kept.Calls, "moved call")))
+	}
 	if cache.Unchecked > 0 {
 		notes = append(notes, fmt.Sprintf("No conversation is named for %s with a cache discount, "+
 			"which stands whichever model answers.", count(cache.Unchecked, "call")))
@@ -116,6 +126,10 @@ func costChangeNotes(s *summary.Summary) []string {
 	}
 	if !c.Cost.Known || !c.NewCost.Known {
 		return notes
+	}
+	if cold := s.Cost.Cache.Recording; cold.Calls > 0 {
+		notes = append(notes, fmt.Sprintf("The recording's prompt cache is held to the plan's rule, "+
+			"which adds %s to what it paid.", money(runfile.USD(cold.Cost))))
 	}
 	if s.ToolRounds > 0 {
 		notes = append(notes,

@@ -58,6 +58,37 @@ func (m *meter) priceRecording(baseline *runfile.Baseline, d *runfile.Decision, 
 	}
 	baseline.Cost = first.Plus(later).Rounded()
 	baseline.ToolRoundCost = later.Rounded().Amount
+	if baseline.Cost.Known {
+		baseline.Calls = cacheVisits(model, rate, recorded, d)
+	}
+}
+
+// cacheVisits lists a recording's answers, so that the summary can hold its prompt cache to
+// the same rule as the plan's. Else a pause would make an unchanged plan look dearer.
+func cacheVisits(model string, rate *price.Rate, recorded *simulate.Recording, d *runfile.Decision) []runfile.Call {
+	isCached := func(usage *simulate.Usage) bool { return usage != nil && usage.CachedInput > 0 }
+	inRounds := slices.ContainsFunc(recorded.Rounds, func(round simulate.Round) bool { return isCached(round.Usage) })
+	if d.Conversation == "" && !isCached(recorded.Usage) && !inRounds {
+		return nil
+	}
+	calls := make([]runfile.Call, 0, 1+len(recorded.Rounds))
+	add := func(call runfile.Call, usage *simulate.Usage) {
+		call.Model, call.Attempt, call.Via = model, 1, runfile.ViaFake
+		// A call without counts has no discount, but warms the cache like any other.
+		if usage != nil {
+			call.Tokens = recordedTokens(usage)
+			billed := billOf(rate, call.Tokens, call.Free)
+			call.Cost, call.CacheDiscount = billed.cost, billed.discount
+		}
+		calls = append(calls, call)
+	}
+	add(runfile.Call{Purpose: simulate.ForAnswer, Free: recorded.Free}, recorded.Usage)
+	for i := range recorded.Rounds {
+		round := &recorded.Rounds[i]
+		call := runfile.Call{Purpose: simulate.ForToolRound, Round: i + 1, TimeMS: unixMS(round.Time), Free: round.Free}
+		add(call, round.Usage)
+	}
+	return calls
 }
 
 func costOf(rate *price.Rate, tokens runfile.Tokens) runfile.Dollars {

@@ -112,7 +112,7 @@ type Baseline struct {
 	ToolRoundCost float64 `json:"tool_round_cost,omitzero"`
 	// Unlike says why Cost is unknown although both sides have a price.
 	Unlike string `json:"unlike,omitempty"`
-	// Calls are an old plan's, where its prompt cache has to be followed.
+	// Calls are an old plan's calls or a recording's answers, where the prompt cache has to be followed.
 	Calls     []Call `json:"calls,omitempty"`
 	LiveCalls int    `json:"live_calls,omitzero"`
 	// UsedLog marks an old plan's decision that rests on the verdict in a log.

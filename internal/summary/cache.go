@@ -15,13 +15,17 @@ type Cache struct {
 	// Switched are the calls whose conversation only another model had served lately, and Expired those where none had.
 	Switched ColdCalls `json:"switched"`
 	Expired  ColdCalls `json:"expired"`
+	// Recording are the recording's own calls that lose their discount by the same rule, where it is the baseline.
+	Recording ColdCalls `json:"recording"`
+	// Opening are the moved calls that keep a discount only by being their conversation's first in the input.
+	Opening ColdCalls `json:"opening"`
 	// Unchecked counts the discounts that stand because their call names no conversation.
 	Unchecked int `json:"unchecked"`
 	// Forgotten counts the conversations that the bound on memory dropped. One that returns is taken for new.
 	Forgotten int `json:"forgotten_conversations"`
 }
 
-// ColdCalls are calls that lost their discount, and the dollars that this adds.
+// ColdCalls are calls with a discount, and the dollars that losing it adds.
 type ColdCalls struct {
 	Calls int     `json:"calls"`
 	Cost  float64 `json:"cost"`
@@ -46,7 +50,7 @@ type caches struct {
 	recordPlace runfile.Place
 }
 
-// conversation has the visits under the plan, under the old plan, and under any one model alone.
+// conversation has the visits under the plan, under the baseline, and under any one model alone.
 type conversation struct{ plan, old, always visits }
 
 // visits has the latest call to each model.
@@ -66,17 +70,30 @@ func (c *caches) settle(d *runfile.Decision) {
 		return
 	}
 	state := c.conversationOf(d)
+	opens := len(state.plan) == 0
 	state.plan.settle(d.Calls, d.TimeMS)
 	state.always.settleAlways(d)
-	if old := d.Baseline; old != nil && len(old.Calls) > 0 {
-		state.old.settle(old.Calls, d.TimeMS)
-		if old.Cost.Known {
-			old.Cost = runfile.TotalCost(old.Calls)
-			old.ToolRoundCost = runfile.ToolRoundCost(old.Calls).Amount
-		}
+	if d.Baseline != nil {
+		c.settleBaseline(&state.old, d.Baseline, d.TimeMS)
 	}
 	for i := range d.Calls {
 		c.count(&d.Calls[i], d)
+	}
+	if answer := d.AnswerCall(); opens && d.Conversation != "" && d.Moved() && answer != nil && answer.CacheDiscount > 0 {
+		c.Opening.add(answer.CacheDiscount)
+	}
+}
+
+func (c *caches) settleBaseline(state *visits, old *runfile.Baseline, timeMS int64) {
+	all, later := state.settle(old.Calls, timeMS)
+	if old.Cost.Known {
+		old.Cost = old.Cost.Plus(runfile.USD(all)).Rounded()
+		old.ToolRoundCost = runfile.USD(old.ToolRoundCost + later).Rounded().Amount
+	}
+	for i := range old.Calls {
+		if call := &old.Calls[i]; call.CacheLost != "" && old.Kind == runfile.RecordedBaseline {
+			c.Recording.add(call.CacheDiscount)
+		}
 	}
 }
 
@@ -118,7 +135,8 @@ func (c *caches) conversationOf(d *runfile.Decision) *conversation {
 	return state
 }
 
-func (v *visits) settle(calls []runfile.Call, timeMS int64) {
+// settle returns the dollars that it has added to all calls, and to those of tool rounds.
+func (v *visits) settle(calls []runfile.Call, timeMS int64) (all, later float64) {
 	for i := range calls {
 		call := &calls[i]
 		if !reachesCache(call) {
@@ -131,7 +149,12 @@ func (v *visits) settle(calls []runfile.Call, timeMS int64) {
 		change := call.CacheDiscount * float64(one(loss != "")-one(call.CacheLost != ""))
 		call.Cost = call.Cost.Plus(runfile.USD(change)).Rounded()
 		call.CacheLost = loss
+		all += change
+		if call.Round > 0 {
+			later += change
+		}
 	}
+	return all, later
 }
 
 // settleAlways serves all "always" baselines, since each has one model take the same calls.
@@ -166,9 +189,9 @@ func (v *visits) settleAlways(d *runfile.Decision) {
 	}
 }
 
-// reachesCache reports whether a candidate read the conversation.
+// reachesCache reports whether a candidate read the conversation. One that failed without tokens did not.
 func reachesCache(call *runfile.Call) bool {
-	return call.ToCandidate() && !call.Free && call.Tokens.Input > 0
+	return call.ToCandidate() && !call.Free && (call.Tokens.Input > 0 || call.Error == "")
 }
 
 func visitOf(call *runfile.Call, model string, requestMS int64) visit {

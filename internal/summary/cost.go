@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"routerctl/internal/runfile"
+	"routerctl/simulate"
 )
 
 // Cost is what the replayed calls cost, or would cost.
@@ -16,6 +17,8 @@ type Cost struct {
 	Lines   []CostLine                 `json:"lines"`
 	// Always is what the answered requests would cost if one candidate took them all, with no routing.
 	Always map[string]runfile.Dollars `json:"always"`
+	// Unanswered is the part of Total, and of no Always, that went to the rounds of requests which then got no answer.
+	Unanswered runfile.Dollars `json:"unanswered"`
 	// NoAnswer counts the calls whose answer nobody recorded, so that their output is undercounted.
 	NoAnswer int `json:"calls_without_answer"`
 	// ToolRounds is the part of Total that follows first rounds.
@@ -50,7 +53,8 @@ type costSums struct {
 	lines    []CostLine
 	always   []runfile.ModelCost
 	noAnswer int
-	// toolRounds and byBasis, which follows tokenBases, are parts of the total.
+	// unanswered, toolRounds and byBasis, which follows tokenBases, are parts of the total.
+	unanswered float64
 	toolRounds float64
 	byBasis    [len(tokenBases)]float64
 	caches     caches
@@ -59,8 +63,12 @@ type costSums struct {
 
 func (s *costSums) add(d *runfile.Decision) {
 	for i := range d.Calls {
-		if call := &d.Calls[i]; call.Tokens.Basis != "" {
+		call := &d.Calls[i]
+		if call.Tokens.Basis != "" {
 			s.addCall(call)
+		}
+		if d.Status != simulate.StatusOK && call.Accepted() {
+			s.unanswered += call.Cost.Amount
 		}
 	}
 	s.period.add(d)
@@ -128,6 +136,7 @@ func (s *costSums) result(summary *Summary) Cost {
 	cost.Cache, cost.Period = s.caches.Cache, s.period.result(cost.Total)
 	if cost.Total.Known {
 		cost.ToolRounds = runfile.USD(s.toolRounds)
+		cost.Unanswered = runfile.USD(s.unanswered)
 	}
 	if cost.Total.Amount > 0 {
 		cost.Shares = map[string]float64{}
