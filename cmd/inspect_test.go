@@ -57,6 +57,8 @@ func TestInspectSpendsWhatSimulateSaysTheRecordingCost(t *testing.T) {
 			log := filepath.Join(testenv.Root(), "simulate/transcript/testdata/trace-log", name)
 			agree(t, fixture("helpdesk.yaml"), fixture("prices.json"), log)
 		}
+		judged := filepath.Join(testenv.Root(), "simulate/transcript/testdata/trace-log/chat-judge.jsonl")
+		agree(t, fixture("helpdesk-judge.yaml"), fixture("prices.json"), judged)
 	})
 	t.Run("conversations", func(t *testing.T) {
 		traffic, prices := generatedTraffic(t, 1), fixture("prices.json")

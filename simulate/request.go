@@ -160,6 +160,8 @@ type Recording struct {
 	Events []Event
 	// FinalModel is the chat model that answered, by its name in the plan.
 	FinalModel string
+	// JudgeProviderModel is the provider's id of the judge, which only a Trace Log's "llm" records show.
+	JudgeProviderModel string
 	// Free marks a reply that a gateway served from its own cache.
 	Free bool
 	// Rounds are the calls that followed tool results, in order.

@@ -80,10 +80,8 @@ func (l *ledger) routers() (names []string) {
 }
 
 func (l *ledger) add(e entry) {
-	if model := e.calls[0].Model; model.Name != "" && model.ID != "" {
-		if known := slot(l.behind, model.Name); known.id != model.ID {
-			known.id = strings.Clone(model.ID)
-		}
+	for i := range e.calls {
+		l.noteID(e.calls[i].Model)
 	}
 	isStranger := func(call replay.PaidCall) bool {
 		return call.Model.Name != "" && l.behind[call.Model.Name] == nil
@@ -97,6 +95,16 @@ func (l *ledger) add(e entry) {
 		e.calls[i].Model = cloned(e.calls[i].Model)
 	}
 	l.waiting = append(l.waiting, e)
+}
+
+func (l *ledger) noteID(model replay.LoggedModel) {
+	if model.Name == "" || model.ID == "" {
+		return
+	}
+	known := slot(l.behind, model.Name)
+	if known.id != model.ID {
+		known.id = strings.Clone(model.ID)
+	}
 }
 
 func cloned(m replay.LoggedModel) replay.LoggedModel {

@@ -92,8 +92,8 @@ func periodNote(period *inspect.Period, requests int) string {
 	return note
 }
 
-// shortNames gives the first files' names without the folder that they all share.
-func shortNames(files []*inspect.File) (folder string, names []string) {
+// listedFiles returns the first files, those with requests ahead, and the folder that all share.
+func listedFiles(files []*inspect.File) (listed []*inspect.File, folder string) {
 	folder = files[0].File
 	for _, file := range files {
 		for !strings.HasPrefix(file.File, folder) {
@@ -101,10 +101,9 @@ func shortNames(files []*inspect.File) (folder string, names []string) {
 		}
 	}
 	folder = folder[:strings.LastIndexAny(folder, `/\`)+1]
-	for _, file := range files[:min(len(files), shownFiles)] {
-		names = append(names, withoutMiddle(file.File[len(folder):]))
-	}
-	return folder, names
+	listed = slices.Clone(files)
+	slices.SortStableFunc(listed, func(a, b *inspect.File) int { return min(b.Requests, 1) - min(a.Requests, 1) })
+	return listed[:min(len(listed), shownFiles)], folder
 }
 
 // withoutMiddle shortens a long name. Those of a job's logs differ only at their end.
@@ -120,12 +119,12 @@ func fileSection(r *inspect.Report) section {
 	s := section{title: "Files", columns: []column{
 		{"file", literal}, {"read as", words}, {"requests", number}, {"skipped", number}, {"unreadable", number},
 	}}
-	folder, names := shortNames(r.Files)
+	files, folder := listedFiles(r.Files)
 	if folder != "" {
 		s.lead = "in " + folder
 	}
-	for i, short := range names {
-		file := r.Files[i]
+	for _, file := range files {
+		short := withoutMiddle(file.File[len(folder):])
 		formats := strings.Join(append([]string{cmp.Or(string(file.Format), "-")}, file.OtherFormats...), ", ")
 		s.row(short, formats, grouped(file.Requests), grouped(file.Skipped), grouped(file.Unreadable))
 	}
@@ -143,13 +142,12 @@ func (s *section) noteMore(all int, noun string) {
 func seenSection(r *inspect.Report) section {
 	s := section{title: "What a rule sees", lead: "each request's last user message"}
 	s.columns = []column{{"place", name}, {"text", literal}}
-	_, names := shortNames(r.Files)
-	perFile := max(1, shownFiles/2/len(names))
-	for i, short := range names {
-		examples := r.Files[i].Examples
-		for _, example := range examples[:min(len(examples), perFile)] {
-			place := fmt.Sprintf("%s:%d", short, example.Line)
-			if len(names) == 1 {
+	files, folder := listedFiles(r.Files)
+	perFile := max(1, shownFiles/2/len(files))
+	for _, file := range files {
+		for _, example := range file.Examples[:min(len(file.Examples), perFile)] {
+			place := fmt.Sprintf("%s:%d", withoutMiddle(file.File[len(folder):]), example.Line)
+			if len(files) == 1 {
 				place = fmt.Sprintf("line %d", example.Line)
 			}
 			s.row(place, seenText(example))
@@ -338,7 +336,7 @@ func fieldSection(r *inspect.Report) section {
 
 func fieldValues(field inspect.Field) string {
 	if span := field.Range; span != nil {
-		return fmt.Sprintf("%.6g to %.6g, mean %.3g", span.Min, span.Max, span.Mean)
+		return fmt.Sprintf("%.6g to %.6g, mean %.6g", span.Min, span.Max, math.Round(1000*span.Mean)/1000)
 	}
 	var values []string
 	for _, value := range field.Values {

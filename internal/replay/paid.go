@@ -90,11 +90,11 @@ func (p *PaidCalls) Add(request *simulate.Request, prompt int) {
 	}
 	for _, other := range recorded.OtherCalls {
 		if !other.Failed && other.Usage != nil {
-			p.addOther(other.Model, runfile.ForExtra, other.Round, recordedTokens(other.Usage))
+			p.addExtra(other.Model, other.Round, recordedTokens(other.Usage))
 		}
 	}
 	if len(recorded.Events) > 0 {
-		p.addChoice(&recorded.Events[0], prompt)
+		p.addChoice(recorded, prompt)
 		p.addDiscarded(recorded, first)
 	}
 }
@@ -124,12 +124,14 @@ func (p *PaidCalls) tokens(round, prompt int, usage *simulate.Usage, reply *simu
 	return tokens
 }
 
-func (p *PaidCalls) addOther(name string, purpose simulate.Purpose, round int, tokens runfile.Tokens) {
-	p.Calls = append(p.Calls, PaidCall{Model: LoggedModel{Name: name}, Purpose: purpose, Round: round, Tokens: tokens})
+func (p *PaidCalls) addExtra(name string, round int, tokens runfile.Tokens) {
+	model := LoggedModel{Name: name}
+	p.Calls = append(p.Calls, PaidCall{Model: model, Purpose: runfile.ForExtra, Round: round, Tokens: tokens})
 }
 
 // addChoice adds the call to the judge or decision model behind a logged decision.
-func (p *PaidCalls) addChoice(event *simulate.Event, prompt int) {
+func (p *PaidCalls) addChoice(recorded *simulate.Recording, prompt int) {
+	event := &recorded.Events[0]
 	if strings.HasPrefix(event.Reason, "judge call failed") || event.Reason == nothingToDecideOn {
 		return
 	}
@@ -144,7 +146,8 @@ func (p *PaidCalls) addChoice(event *simulate.Event, prompt int) {
 		if !hasInput || !hasOutput {
 			tokens = p.tokens(0, prompt, nil, new(simulate.NewMessage(simulate.Assistant, event.SelectedModel)))
 		}
-		p.addOther(chooser, simulate.ForJudge, 0, tokens)
+		model := LoggedModel{Name: chooser, ID: recorded.JudgeProviderModel}
+		p.Calls = append(p.Calls, PaidCall{Model: model, Purpose: simulate.ForJudge, Tokens: tokens})
 	}
 }
 
@@ -159,6 +162,6 @@ func (p *PaidCalls) addDiscarded(recorded *simulate.Recording, accepted runfile.
 		if _, usage := recorded.Rejection(from); usage != nil {
 			tokens = recordedTokens(usage)
 		}
-		p.addOther(from, runfile.ForExtra, 0, tokens)
+		p.addExtra(from, 0, tokens)
 	}
 }

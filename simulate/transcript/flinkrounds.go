@@ -214,7 +214,7 @@ func (d *decoder) tracedCalls(x *exchange) map[link][]tracedCall {
 
 // account sorts the calls of one turn. The last that succeeded gave its reply.
 func account(recorded *simulate.Recording, round int, answer *simulate.Round, calls []tracedCall) {
-	calls = withoutRouting(recorded.Events, round, calls)
+	calls = withoutRouting(recorded, round, calls)
 	if last := len(calls) - 1; last >= 0 && !calls[last].failed {
 		call := calls[last]
 		calls = calls[:last]
@@ -234,8 +234,8 @@ func account(recorded *simulate.Recording, round int, answer *simulate.Round, ca
 
 // withoutRouting leaves out the calls that routing events account for: the
 // judge's verdict, and each answer that escalation discarded.
-func withoutRouting(events []simulate.Event, round int, calls []tracedCall) []tracedCall {
-	for _, e := range events {
+func withoutRouting(recorded *simulate.Recording, round int, calls []tracedCall) []tracedCall {
+	for _, e := range recorded.Events {
 		model, _ := e.Metadata["escalated_from"].(string)
 		judge, _ := e.Metadata["judge_model"].(string)
 		judged := judge != "" && round == 0 && !followsDecision(e) &&
@@ -247,6 +247,9 @@ func withoutRouting(events []simulate.Event, round int, calls []tracedCall) []tr
 		i := slices.IndexFunc(calls, func(c tracedCall) bool { return c.model == model && !c.failed })
 		if model == "" || i < 0 || !judged && i == len(calls)-1 {
 			continue
+		}
+		if judged {
+			recorded.JudgeProviderModel = calls[i].providerModel
 		}
 		if used := calls[i].usage; judged && used != nil && e.Metadata["judge_prompt_tokens"] == nil {
 			e.Metadata["judge_prompt_tokens"] = float64(used.Input)
