@@ -177,7 +177,10 @@ func driftSections(d *summary.Drift) []section {
 	if d.New.ToDefault > 0 {
 		sections = append(sections, wordSection(d))
 	}
-	sections = append(sections, termSections(d.New.Summary)...)
+	for _, keywords := range termSections(d.New.Summary) {
+		keywords.lead += ", in the new run"
+		sections = append(sections, keywords)
+	}
 	if len(d.Caveats) > 0 {
 		sections = append(sections, section{title: "Notes", notes: d.Caveats})
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"routerctl/internal/runfile"
+	"routerctl/internal/secret"
 	"routerctl/internal/words"
 	"routerctl/plan"
 	"routerctl/simulate"
@@ -73,7 +74,7 @@ func (s *wordSums) add(conversation, text string) {
 		// The last word may be half of one.
 		text = strings.TrimRightFunc(start, func(c rune) bool { return unicode.IsLower(c) || unicode.IsUpper(c) })
 	}
-	words.Each(text, func(word string) {
+	words.Each(secret.MaskText(text), func(word string) {
 		switch count := s.only[word]; {
 		case s.only == nil && s.isFirst(conversation, word):
 			s.all.AddWord(word)
