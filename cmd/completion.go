@@ -2,12 +2,14 @@ package cmd
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"routerctl/internal/convert"
 	"routerctl/internal/replay"
@@ -62,22 +64,48 @@ func (a *app) completeFlags(root *cobra.Command) {
 	inPlan := func(list func(*plan.Job) []string) offers {
 		return func(command *cobra.Command, args []string) []string { return list(a.jobInHand(command, args)) }
 	}
-	for name, complete := range map[string]cobra.CompletionFunc{
-		"router": inPlan(routerNames).word,
-		"agent":  inPlan(func(job *plan.Job) []string { return convert.AgentNames(job.Agents) }).word,
-		"reply":  inPlan(modelNames).assignment,
-		"fail":   inPlan(modelNames).word,
-		"live":   inPlan(modelNames).commaList,
-		"score":  inPlan(candidateNames).assignment,
-		"set":    always(plan.OptionNames).assignment,
-		"ignore": always(validate.Codes).commaList,
-	} {
-		for _, command := range root.Commands() {
-			if command.Flags().Lookup(name) != nil {
-				_ = command.RegisterFlagCompletionFunc(name, complete)
-			}
-		}
+	periods := always(func() []string { return []string{"today", "yesterday", "7d", "30d"} })
+	// COMMAND/NAME comes before NAME, as among the topics of help.
+	completions := map[string]cobra.CompletionFunc{
+		"router":        inPlan(routerNames).word,
+		"agent":         inPlan(func(job *plan.Job) []string { return convert.AgentNames(job.Agents) }).word,
+		"extract/agent": cobra.NoFileCompletions,
+		"reply":         inPlan(modelNames).assignment,
+		"fail":          inPlan(modelNames).word,
+		"live":          inPlan(modelNames).commaList,
+		"grade/reply":   inPlan(a.graderNames).assignment,
+		"grade/fail":    inPlan(a.graderNames).word,
+		"grade/live":    inPlan(a.graderNames).commaList,
+		"grader":        inPlan(a.graderNames).word,
+		"reference":     inPlan(candidateNames).word,
+		"recorded-by":   inPlan(candidateNames).word,
+		"score":         inPlan(candidateNames).assignment,
+		"init/model":    inPlan(chatModelNames).word,
+		"since":         periods.word,
+		"until":         periods.word,
+		"set":           always(plan.OptionNames).assignment,
+		"ignore":        always(validate.Codes).commaList,
 	}
+	for _, command := range root.Commands() {
+		command.Flags().VisitAll(func(flag *pflag.Flag) {
+			complete, known := completions[command.Name()+"/"+flag.Name]
+			if !known {
+				complete = completions[flag.Name]
+			}
+			if complete == nil && !takesPath(flag) {
+				complete = cobra.NoFileCompletions
+			}
+			if _, taken := command.GetFlagCompletionFunc(flag.Name); complete != nil && !taken {
+				_ = command.RegisterFlagCompletionFunc(flag.Name, complete)
+			}
+		})
+	}
+}
+
+// takesPath reports whether help names a flag's value as a file or folder, which a shell completes itself.
+func takesPath(flag *pflag.Flag) bool {
+	value, _ := pflag.UnquoteUsage(flag)
+	return slices.Contains([]string{"FILE", "PATH", "DIR", "PLAN", "OLD", "RUN", "TRANSCRIPT"}, value)
 }
 
 func always(list func() []string) offers {
@@ -123,7 +151,9 @@ func isPlainWord(name string) bool {
 // jobInHand joins the agents of the plans on the command line, or else of those
 // in routerctl.yaml. What cannot be read offers nothing.
 func (a *app) jobInHand(command *cobra.Command, args []string) *plan.Job {
-	if strings.Contains(command.Use, " PLAN") {
+	if from := command.Flags().Lookup("from"); from != nil {
+		args = []string{from.Value.String()}
+	} else if strings.Contains(command.Use, " PLAN ") {
 		// The rest are transcripts and texts.
 		args = args[:min(len(args), 1)]
 	}
@@ -185,4 +215,25 @@ func candidateNames(job *plan.Job) (names []string) {
 		names = append(names, router.CandidateNames()...)
 	}
 	return names
+}
+
+func chatModelNames(job *plan.Job) (names []string) {
+	for _, agent := range job.Agents {
+		for _, resource := range agent.Resources {
+			if resource.Type == plan.ChatModel {
+				names = append(names, resource.Name)
+			}
+		}
+	}
+	return names
+}
+
+// graderNames gives every model that grade can call: the plan's, and those under endpoints.
+func (a *app) graderNames(job *plan.Job) []string {
+	names := slices.Concat(chatModelNames(job), modelNames(job))
+	files, err := a.workspace()
+	if err != nil {
+		return names
+	}
+	return slices.AppendSeq(names, maps.Keys(files.Config.Endpoints))
 }

@@ -11,6 +11,17 @@ import (
 	"routerctl/internal/testenv"
 )
 
+// pagesIn lists the Markdown files of some folders, which may be globs.
+func pagesIn(folders ...string) (pages []string) {
+	for _, folder := range folders {
+		found, _ := filepath.Glob(filepath.Join(testenv.Root(), folder, "*.md"))
+		pages = append(pages, found...)
+	}
+	return pages
+}
+
+func manualPages() []string { return pagesIn(".", "docs", "docs/*") }
+
 // exampleFolder returns a scratch folder that has the example files of a checkout.
 func exampleFolder(t *testing.T) string {
 	t.Helper()
@@ -37,9 +48,8 @@ func shell(t *testing.T, dir, line string) (output string, exitCode int) {
 
 // TestTheManualShowsRealOutput runs each page's console blocks, in order and in one folder. With -update it rewrites their output.
 func TestTheManualShowsRealOutput(t *testing.T) {
-	pages, _ := filepath.Glob(filepath.Join(testenv.Root(), "docs", "*.md"))
 	block, prompt := regexp.MustCompile("(?ms)^```console\n.*?^```$"), regexp.MustCompile(`(?m)^\$ (.*)$`)
-	for _, page := range append(pages, filepath.Join(testenv.Root(), "README.md")) {
+	for _, page := range manualPages() {
 		// That page's examples bring their own files, and TestValidateChecksPage writes them.
 		if filepath.Base(page) == "checks.md" {
 			continue
@@ -96,9 +106,8 @@ func TestEveryCommandsExamplesRun(t *testing.T) {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob(filepath.Join(testenv.Root(), "docs", "*.md"))
 	link, notInAnchor := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`), regexp.MustCompile(`[^\w \n-]`)
-	for _, page := range append(pages, filepath.Join(testenv.Root(), "README.md")) {
+	for _, page := range append(manualPages(), pagesIn("examples", "examples/*")...) {
 		text, _ := os.ReadFile(page)
 		for _, match := range link.FindAllStringSubmatch(string(text), -1) {
 			target := page

@@ -120,9 +120,13 @@ func (a *app) close() (err error) {
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "routerctl",
-		Short: "Validate, simulate and compare the model-routing plans of Apache Flink Agents",
-		Long: `routerctl answers three questions about a Flink Agents routing plan without a Flink job:
-will it deploy (validate), where will my traffic go (simulate), and what does this change do (diff).
+		Short: "Cut the model bill of an Apache Flink Agents job without hurting its answers",
+		Long: `routerctl helps you cut the model bill of an Apache Flink Agents job without hurting its answers.
+It finds the requests that a cheaper model can take, fits a router to them, and checks that router
+before and after you deploy it. It routes as Flink does, and where it cannot know it says "unknown".
+
+Flink Agents 0.4.0 is the only release with routing: give --flink 0.4, or put flink: 0.4 in
+routerctl.yaml, as init does.
 
 Exit codes: 0 done, 1 the answer is no, 2 routerctl could not do the job.`,
 		Version:       describeBuild(debug.ReadBuildInfo()),
@@ -135,6 +139,7 @@ Exit codes: 0 done, 1 the answer is no, 2 routerctl could not do the job.`,
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	root.SetUsageFunc(printUsage)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nrun '%s --help' for usage", err, command.CommandPath())
 	})
