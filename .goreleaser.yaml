@@ -18,7 +18,7 @@ archives:
   - formats: [tar.gz]
     format_overrides:
       - {goos: windows, formats: [zip]}
-    files: [LICENSE, README*, completions/*, docs/*]
+    files: [LICENSE, README*, completions/*, docs, fixtures, examples, schema/*.json]
 
 nfpms:
   - formats: [deb, rpm]

@@ -2,7 +2,7 @@
 //
 //	go run ./bench [validate|replay|log|inspect|scale|memory]...
 //
-// docs/performance.md says what it needs, and has the current figures.
+// docs/reference/performance.md says what it needs, and has the current figures.
 package main
 
 import (

@@ -20,7 +20,7 @@ import (
 // A case is a plan in testdata/validate, whose first line may be "# flags: ...",
 // and which may end in a routerctl.yaml after configMark.
 // One in ok/ must be silent, one in err/ has its output beside it, and one in
-// checks/ has its output in docs/checks.md.
+// checks/ has its output in docs/reference/checks.md.
 const validateCases = "testdata/validate"
 
 // validateCase runs validate on a case, which output calls plan.yaml or plan.json.
@@ -109,10 +109,10 @@ func TestValidateJSONFitsItsSchema(t *testing.T) {
 	}
 }
 
-// TestValidateChecksPage writes the part of docs/checks.md that follows its marker.
+// TestValidateChecksPage writes the part of docs/reference/checks.md that follows its marker.
 func TestValidateChecksPage(t *testing.T) {
 	const marker = "<!-- The rest is generated: go test ./cmd -run Validate -update -->\n"
-	page := filepath.Join(testenv.Root(), "docs", "checks.md")
+	page := filepath.Join(testenv.Root(), "docs", "reference", "checks.md")
 	old, _ := os.ReadFile(page)
 	introduction, _, found := strings.Cut(string(old), marker)
 	if !found {

@@ -8,7 +8,7 @@ import (
 // checker looks at one part of a job. It knows nothing of what runs it.
 type checker struct {
 	Stage stage
-	// Reports lists the kinds of finding that Run may give. docs/checks.md is
+	// Reports lists the kinds of finding that Run may give. docs/reference/checks.md is
 	// written from the Doc of each and from cmd/testdata/validate/checks/CODE.yaml.
 	Reports []*Check
 	Run     func(*pass)

@@ -73,7 +73,7 @@ func setField(owner *plan.Node, key string, value *plan.Node) {
 }
 
 // stricterOnPurpose reports whether a plan that the engine loads may get this
-// error all the same. docs/checks.md lists these, with the reasons.
+// error all the same. docs/reference/checks.md lists these, with the reasons.
 func stricterOnPurpose(found Diagnostic, edits []byte) bool {
 	switch found.Code {
 	case badValue.Code, missingKey.Code:

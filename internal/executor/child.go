@@ -137,7 +137,7 @@ func (c *child) lost(err error) *simulate.Unknown {
 }
 
 func (c *child) breach(err error) *simulate.Unknown {
-	return c.unknown(err, "see the protocol in docs/executors.md")
+	return c.unknown(err, "see the protocol in docs/reference/executors.md")
 }
 
 func (c *child) unknown(err error, remedy string) *simulate.Unknown {
