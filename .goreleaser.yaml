@@ -22,7 +22,7 @@ archives:
 
 nfpms:
   - formats: [deb, rpm]
-    description: Validate, simulate and compare the model-routing plans of Apache Flink Agents
+    description: Cut the model bill of an Apache Flink Agents job without hurting its answers
     maintainer: The routerctl project
     license: Apache-2.0
     suggests: [git]

@@ -122,3 +122,20 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 		}
 	}
 }
+
+// The guides are for reading through. What does not fit belongs in the reference.
+func TestTheGuidesStayShort(t *testing.T) {
+	const limit = 5000
+	guides := pagesIn("docs/guides")
+	words := 0
+	for _, guide := range guides {
+		text, err := os.ReadFile(guide)
+		if err != nil {
+			t.Fatal(err)
+		}
+		words += len(strings.Fields(string(text)))
+	}
+	if len(guides) == 0 || words >= limit {
+		t.Errorf("the %d guides have %d words with their output, and must have under %d", len(guides), words, limit)
+	}
+}
