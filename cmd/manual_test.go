@@ -46,38 +46,61 @@ func shell(t *testing.T, dir, line string) (output string, exitCode int) {
 	return string(printed), command.ProcessState.ExitCode()
 }
 
-// TestTheManualShowsRealOutput runs each page's console blocks, in order and in one folder. With -update it rewrites their output.
+// TestTheManualShowsRealOutput runs each page's console blocks, in order and in one folder.
+// The guides share a folder, as they do for a reader. With -update it rewrites the blocks' output.
 func TestTheManualShowsRealOutput(t *testing.T) {
-	block, prompt := regexp.MustCompile("(?ms)^```console\n.*?^```$"), regexp.MustCompile(`(?m)^\$ (.*)$`)
+	readings := map[string][]string{}
 	for _, page := range manualPages() {
-		// That page's examples bring their own files, and TestValidateChecksPage writes them.
-		if filepath.Base(page) == "checks.md" {
-			continue
+		name := filepath.Base(page)
+		if filepath.Base(filepath.Dir(page)) == "guides" {
+			name = "guides"
 		}
-		t.Run(filepath.Base(page), func(t *testing.T) {
+		readings[name] = append(readings[name], page)
+	}
+	// That page's examples bring their own files, and TestValidateChecksPage writes them.
+	delete(readings, "checks.md")
+	for name, pages := range readings {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			text, err := os.ReadFile(page)
-			if err != nil {
-				t.Fatal(err)
-			}
-			dir := exampleFolder(t)
-			compareGolden(t, page, block.ReplaceAllStringFunc(string(text), func(shown string) string {
-				session := "```console\n"
-				for _, typed := range prompt.FindAllStringSubmatch(shown, -1) {
-					session += typed[0] + "\n"
-					if folder, moves := strings.CutPrefix(typed[1], "cd "); moves {
-						dir = filepath.Join(dir, folder)
-						continue
-					}
-					output, exitCode := shell(t, dir, typed[1])
-					if session += output; exitCode != exitDone && exitCode != exitNo {
-						t.Errorf("%s: exit code %d\n%s", typed[1], exitCode, output)
-					}
+			console := console{t: t, dir: exampleFolder(t)}
+			for _, page := range pages {
+				text, err := os.ReadFile(page)
+				if err != nil {
+					t.Fatal(err)
 				}
-				return session + "```"
-			}))
+				compareGolden(t, page, consoleBlock.ReplaceAllStringFunc(string(text), console.retype))
+			}
 		})
 	}
+}
+
+var (
+	consoleBlock = regexp.MustCompile("(?ms)^```console\n.*?^```$")
+	typedLine    = regexp.MustCompile(`(?m)^\$ (.*)$`)
+)
+
+// console is a reader's shell, which keeps its folder from block to block.
+type console struct {
+	t   *testing.T
+	dir string
+}
+
+// retype returns a block with what its commands print now.
+func (c *console) retype(block string) string {
+	session := "```console\n"
+	for _, typed := range typedLine.FindAllStringSubmatch(block, -1) {
+		session += typed[0] + "\n"
+		if folder, moves := strings.CutPrefix(typed[1], "cd "); moves {
+			c.dir = filepath.Join(c.dir, folder)
+			continue
+		}
+		output, exitCode := shell(c.t, c.dir, typed[1])
+		session += output
+		if exitCode != exitDone && exitCode != exitNo {
+			c.t.Errorf("%s: exit code %d\n%s", typed[1], exitCode, output)
+		}
+	}
+	return session + "```"
 }
 
 func TestEveryCommandsExamplesRun(t *testing.T) {

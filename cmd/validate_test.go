@@ -77,7 +77,7 @@ func compareGolden(t *testing.T, path, got string) {
 		}
 	}
 	if want, _ := os.ReadFile(path); string(want) != got {
-		t.Errorf("%s is stale; run go test ./cmd -run Validate -update, and read the difference", path)
+		t.Errorf("%s is stale; run go test ./cmd -run %s -update, and read the difference", path, t.Name())
 	}
 }
 
