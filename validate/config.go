@@ -39,6 +39,13 @@ func lintConfiguredNames(p *pass) {
 	if !complete {
 		return
 	}
+	// A grader or an embedding model may be declared only here.
+	for _, endpoint := range p.file.Root.Get("endpoints").Entries() {
+		if endpoint.Value.Get("model").Str() != "" {
+			models.names[endpoint.Key.Text] = true
+			models.ids[endpoint.Value.Get("model").Str()] = true
+		}
+	}
 	names := func() []string { return sortedKeys(models.names) }
 	report := func(section string, name *plan.Node) *finding {
 		return p.report(staleName, name, "%s names %q, but no plan has such a model", section, name.Text).
