@@ -58,7 +58,9 @@ A transcript is a file, a folder, or - for standard input. Models are fakes unle
 	addScoringFlags(command, &f.scoring)
 	shareFlag(command, &f.wantedShare, "strong-share", "find the score threshold that sends this `SHARE` to the stronger of two scored models")
 	flags.Func("shard", "replay only part `I/N` of the input; routerctl report merges the parts", f.setShard)
-	flags.Func("sticky", "keep each conversation on its first model, in a cache; --sticky=`SIZE` sets its size", func(text string) (err error) {
+	// The empty name keeps help from showing a SIZE after a space, where it would not be read.
+	const stickyUsage = "``keep each conversation on its first model, in a cache; --sticky=SIZE sets its size"
+	flags.Func("sticky", stickyUsage, func(text string) (err error) {
 		if f.stickySize, err = strconv.Atoi(text); err != nil || f.stickySize < 1 {
 			return errors.New("the size is a number of conversations, 1 or more")
 		}

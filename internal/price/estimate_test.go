@@ -79,7 +79,7 @@ func capturedCalls(t *testing.T, api string) (samples []sample) {
 	return samples
 }
 
-// TestEstimatesAgainstProvidersCounts measures the figures in docs/reference/cost-and-quality.md. Run it with -v to see them.
+// TestEstimatesAgainstProvidersCounts measures the figures in docs/reference/cost.md. Run it with -v to see them.
 func TestEstimatesAgainstProvidersCounts(t *testing.T) {
 	ratios := map[string][]float64{}
 	for _, s := range slices.Concat(capturedCalls(t, "openai_chat"), capturedCalls(t, "openai_responses"), capturedCalls(t, "anthropic_messages")) {

@@ -26,7 +26,7 @@ import (
 	"routerctl/simulate"
 )
 
-// These tests measure the figures in docs/reference/executors.md:
+// These tests measure the figures in docs/reference/built-in-executors.md:
 //
 //	.ci/ollama go test -tags live -timeout 1h -v ./internal/executor/builtin -run TestAccuracy
 //
