@@ -48,8 +48,8 @@ func TestInspectSpendsWhatSimulateSaysTheRecordingCost(t *testing.T) {
 	t.Run("calls", func(t *testing.T) {
 		router := scratchFile(t, "router.yaml", "candidates: [gpt-4o, other]\nstrategy_type: rule_based\n"+
 			"default_model: gpt-4o\nstrategy_args: {rules: {other: refund}}\n")
-		for _, name := range []string{"later-round.jsonl", "logged-twice.jsonl", "one-hour-cache.jsonl", "pydantic-cache.jsonl"} {
-			agree(t, router, pricesFor(t, "gpt-4o", "other"), loggedCalls(name))
+		for _, name := range []string{"later-round", "logged-twice", "one-hour-cache", "pydantic-cache"} {
+			agree(t, router, pricesFor(t, "gpt-4o", "other"), loggedCalls(name+".jsonl"))
 		}
 	})
 	t.Run("trace logs", func(t *testing.T) {
@@ -71,7 +71,8 @@ func TestInspectSpendsWhatSimulateSaysTheRecordingCost(t *testing.T) {
 func TestInspectFindsTheIDOfAModelThatAnswersLater(t *testing.T) {
 	log := scratchFile(t, "job.log", requestsTo("big", 0, 2, "Hello there")+
 		`{"eventId":"r","eventType":"_chat_response_event","eventAttributes":{"request_id":"e1","response":`+
-		`{"role":"assistant","content":"Hi","extra_args":{"model_name":"gpt-4o","promptTokens":90,"completionTokens":9}}}}`+"\n")
+		`{"role":"assistant","content":"Hi","extra_args":`+
+		`{"model_name":"gpt-4o","promptTokens":90,"completionTokens":9}}}}`+"\n")
 	got := inspected(t, log, "--prices", pricesFor(t, "gpt-4o"))
 	if model := got.Models["gpt-4o"]; len(got.Models) != 1 || model.Calls != 2 || model.Tokens != "mixed" {
 		t.Fatalf("models: %v", slices.Collect(maps.Keys(got.Models)))

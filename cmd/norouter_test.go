@@ -41,7 +41,8 @@ func TestALogWithoutARouterReplaysItsCandidatesRequests(t *testing.T) {
 	}
 	const simulate = "routerctl simulate fixtures/helpdesk.yaml "
 	sharded := func(logs string) string {
-		return "for i in 1 2; do " + simulate + logs + " --shard $i/2 --format jsonl >$i.run; done; routerctl report 1.run 2.run"
+		return "for i in 1 2; do " + simulate + logs + " --shard $i/2 --format jsonl >$i.run; done; " +
+			"routerctl report 1.run 2.run"
 	}
 	for _, tc := range []struct {
 		line              string
@@ -78,7 +79,8 @@ func TestRealJobsWithoutARouterReplay(t *testing.T) {
 	jobs := testenv.Data(t, "engine/jobs")
 	for _, run := range []string{"0.3.1-java/verbose", "0.3.1-java/slf4j", "0.3.1-python/standard"} {
 		line := "routerctl simulate pr1042/rules-verbose/plan.json " + run + "/*.log"
-		if output, _ := shell(t, jobs, line); !strings.Contains(output, "job has no router") || strings.Contains(output, "skipped") {
+		output, _ := shell(t, jobs, line)
+		if !strings.Contains(output, "job has no router") || strings.Contains(output, "skipped") {
 			t.Errorf("%s:\n%s", run, output)
 		}
 	}

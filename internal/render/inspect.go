@@ -210,7 +210,8 @@ func lengthSection(r *inspect.Report) section {
 func spendSection(r *inspect.Report) section {
 	spend := &r.Spend
 	s := section{title: "Spend", lead: money(spend.Total), columns: []column{
-		{"model", literal}, {"calls", number}, {"tokens in", number}, {"tokens out", number}, {"counts", name}, {"cost", number},
+		{"model", literal}, {"calls", number}, {"tokens in", number}, {"tokens out", number},
+		{"counts", name}, {"cost", number},
 	}}
 	switch {
 	case !spend.HasPrices:
