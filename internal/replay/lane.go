@@ -80,6 +80,7 @@ func (l *lane) route(ctx context.Context, input *sizes, into *sidePart) (err err
 		l.terms.trace(d, into)
 	}
 
+	into.makeRoom()
 	firstCall := len(into.calls)
 	into.calls = l.meter.appendCalls(into.calls, &result, input)
 	// A sticky hit is routed only to show what it saves.

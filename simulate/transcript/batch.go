@@ -3,14 +3,20 @@ package transcript
 import (
 	"cmp"
 	"hash/maphash"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync"
 	"unsafe"
 )
 
-// maxPieces keeps a batch of very short records small once it is decoded.
-const maxPieces = 256
+// batchRoom is the bytes and the records that a batch may have. The second keeps one of very
+// short records small once it is decoded. Each core has a few batches under way, so with
+// more cores they are smaller, and together take about the same memory.
+func batchRoom() (size, records int) {
+	shares := min(max(runtime.GOMAXPROCS(0)/2, 1), 8)
+	return chunkSize / shares, 256 / shares
+}
 
 // piece is the text of one record, or the reason why it could not be cut.
 type piece struct {
@@ -110,7 +116,8 @@ func (f *fileBatcher) pull(hurried bool) (piece, bool) {
 // next returns nil at the end of the file.
 func (f *fileBatcher) next() *Batch {
 	d := newDecoder(f.file.options)
-	for size := 0; size < chunkSize && len(d.pieces) < maxPieces; {
+	maxSize, maxPieces := batchRoom()
+	for size := 0; size < maxSize && len(d.pieces) < maxPieces; {
 		p, ok := f.pull(len(d.pieces) > 0)
 		if !ok {
 			break

@@ -218,7 +218,8 @@ func (l *storedLog) next() *Batch {
 	}
 	store, marks := l.logs.store, l.logs.ranges[l.file.number]
 	d := newDecoder(l.file.options)
-	for size := 0; size < chunkSize && len(d.records) < maxPieces && marks.from+l.passed < marks.to; {
+	maxSize, maxRecords := batchRoom()
+	for size := 0; size < maxSize && len(d.records) < maxRecords && marks.from+l.passed < marks.to; {
 		if store.err() != nil {
 			break
 		}
