@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,7 +32,8 @@ func comparablePrices(options *Options) (*price.Table, []string) {
 // priceOldPlan sets the cost of a baseline that is another side's decision.
 func (m *meter) priceOldPlan(baseline *runfile.Baseline, old, d *runfile.Decision) {
 	if m.prices != nil {
-		baseline.Unlike = unlikeTokens(old.Calls, d.Calls)
+		wasTextless := d.FinalModel == baseline.FinalModel && isTextless(old)
+		baseline.Unlike = cmp.Or(unlikeTokens(old.Calls, d.Calls), unlikeText(d, wasTextless))
 	}
 	if old.Status != simulate.StatusUnknown && baseline.Unlike == "" {
 		baseline.Cost = runfile.TotalCost(old.Calls)
@@ -41,6 +43,18 @@ func (m *meter) priceOldPlan(baseline *runfile.Baseline, old, d *runfile.Decisio
 	if m.prices != nil && (d.Conversation != "" || slices.ContainsFunc(old.Calls, recorded)) {
 		baseline.Calls = old.Calls
 	}
+}
+
+// unlikeText says that a request's cost is no saving if its model is sent none of its text, unless that was so before.
+func unlikeText(d *runfile.Decision, wasTextless bool) string {
+	if wasTextless || !isTextless(d) {
+		return ""
+	}
+	return "a candidate is sent none of a request's text, so its cost is no saving"
+}
+
+func isTextless(d *runfile.Decision) bool {
+	return slices.ContainsFunc(d.Warnings, func(warning simulate.Warning) bool { return warning.Model != "" })
 }
 
 // unlikeTokens says why two sides' calls cannot be compared, or "".

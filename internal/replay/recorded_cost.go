@@ -21,7 +21,10 @@ func (m *meter) priceRecording(baseline *runfile.Baseline, d *runfile.Decision, 
 		return
 	}
 	recorded := cmp.Or(input.request.Recorded, &simulate.Recording{})
-	if baseline.Unlike = unlikeRecording(recorded, d); baseline.Unlike != "" {
+	// A router's log shows the job itself sending the request to that model.
+	sameRoute := len(recorded.Events) > 0 && d.SelectedModel == baseline.SelectedModel
+	baseline.Unlike = cmp.Or(unlikeRecording(recorded, d), unlikeText(d, sameRoute))
+	if baseline.Unlike != "" {
 		return
 	}
 	// An outage is not the plan's doing. Unless the replay has one too, it is left out on both sides.

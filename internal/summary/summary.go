@@ -231,10 +231,6 @@ func (s *Sums) Summary(run runfile.Run) *Summary {
 	if summary.Baseline = s.comparison.result(&run); summary.Baseline != nil {
 		summary.Changed = summary.Baseline.Changed
 	}
-	if baseline := summary.Baseline; baseline != nil && baseline.Cost.Known && summary.SentNoText > 0 {
-		baseline.Cost = runfile.Dollars{}
-		baseline.Unlike = "a candidate is sent none of a request's text, so its cost is no saving"
-	}
 	summary.Cost = s.cost.result(&summary)
 	summary.Standing = s.standing.result(&summary)
 	summary.ToolRounds = s.rounds.rounds
