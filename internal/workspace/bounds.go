@@ -209,8 +209,9 @@ func linksIn(folder string) (links []string) {
 	root := filepath.ToSlash(folder)
 	// Whatever reads the folder reports what is wrong with it.
 	_ = fs.WalkDir(disk{}, root, func(path string, entry fs.DirEntry, err error) error {
+		isInside := err == nil && path != root
 		switch {
-		case err != nil || path == root:
+		case !isInside:
 		case strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
 			return fs.SkipDir
 		case !strings.HasPrefix(entry.Name(), ".") && entry.Type()&fs.ModeSymlink != 0:

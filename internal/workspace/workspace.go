@@ -102,10 +102,11 @@ func (w *Workspace) Peek(file File) (plan.Source, error) {
 // leads to. Reading one may never end, and none is a sound file.
 func (w *Workspace) checkPlain(file File) error {
 	info, err := os.Stat(file.Path)
-	if err != nil || info.Mode().IsRegular() && (info.Size() > 0 || file.Found) {
-		return nil
+	isOdd := err == nil && (!info.Mode().IsRegular() || info.Size() == 0 && !file.Found)
+	if isOdd {
+		return w.Confine(file)
 	}
-	return w.Confine(file)
+	return nil
 }
 
 // Files lists the files that paths name, and those in the folders. Without paths
