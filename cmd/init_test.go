@@ -72,6 +72,10 @@ func TestInitFrom(t *testing.T) {
 		"flow style, no agent": {strategy: "rule_based", text: "{chat_model_connections: [" + connection + `],
 chat_model_setups: [{name: "yes: a #b", clazz: ollama, type: java, connection: c, model: "qwen3:8b"}],
 model_routers: []}`},
+		"carriage returns and Unicode's line breaks": {strategy: "rule_based",
+			text: "prompts: [{name: p, text: \"a" + strings.Repeat("\u2028 a", 9) + "\"}]\r" +
+				"chat_model_connections:\r- " + connection +
+				"\rchat_model_setups:\r- {name: m, clazz: ollama, type: java, connection: c, model: m}\r"},
 		"Windows line ends, no last one": {strategy: "rule_based", text: "chat_model_connections:\r\n- " + connection +
 			"\r\nchat_model_setups:\r\n- {name: triage, clazz: ollama, type: java, connection: c, model: m}"},
 	} {

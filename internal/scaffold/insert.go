@@ -123,7 +123,7 @@ func entryNamed(list *yaml.Node, name string) *yaml.Node {
 // endOfSection returns the index after the last line that belongs to a key's list.
 func endOfSection(lines []string, key *yaml.Node) int {
 	margin := key.Column - 1
-	end := key.Line
+	end := linesUpTo(lines, key)
 	for i := end; i < len(lines); i++ {
 		content := strings.TrimSpace(lines[i])
 		isItem := content == "-" || strings.HasPrefix(content, "- ")
@@ -136,6 +136,21 @@ func endOfSection(lines []string, key *yaml.Node) int {
 		}
 	}
 	return end
+}
+
+// linesUpTo counts the lines up to and including a node's. YAML's own
+// count is higher where a text holds one of Unicode's line breaks.
+func linesUpTo(lines []string, node *yaml.Node) int {
+	counted := 0
+	for i, line := range lines {
+		for _, lineBreak := range []string{"\n", "\u0085", "\u2028", "\u2029"} {
+			counted += strings.Count(line, lineBreak)
+		}
+		if counted >= node.Line {
+			return i + 1
+		}
+	}
+	return len(lines)
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }

@@ -87,7 +87,7 @@ func (r *Routed) asAgentFile(job *plan.Job, flink plan.Profile) (*plan.Job, erro
 	for _, note := range result.Notes {
 		r.Notes = append(r.Notes, mask(note))
 	}
-	text := strings.ReplaceAll(result.Text, "\r\n", "\n")
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(result.Text)
 	return plan.Parse(plan.Source{Name: Plan, Data: []byte(text)}), nil
 }
 
