@@ -187,7 +187,8 @@ func checkClassName(p *pass, section *flink.Section, entry *plan.Node, language 
 			return
 		}
 	}
-	if strings.Contains(class.Text, ".") || slices.Contains(aliases, class.Text) {
+	isFullName := strings.Contains(class.Text, ".") && !strings.HasSuffix(class.Text, ".")
+	if isFullName || slices.Contains(aliases, class.Text) {
 		return
 	}
 	found := p.report(unknownClass, class, "%q is neither a full class name nor a %s alias in %s",

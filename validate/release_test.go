@@ -56,6 +56,8 @@ func TestProfiles(t *testing.T) {
 		{"a dry run needs no loader", java, Options{Profile: release, ErrorsOnly: true}, ""},
 		{"Python", python, Options{Profile: release, Loader: true}, "error unsupported-feature"},
 		{"removed alias", tongyi, Options{Profile: release}, "error unknown-class"},
+		{"an alias with a period", "agents: []\nchat_model_connections: [{name: c, clazz: ollama.}]",
+			Options{Profile: release}, "error unknown-class"},
 		{"old key", listening, Options{Profile: release}, "error listen-to"},
 		{"later section", reranking, Options{Profile: release}, "error recent-section"},
 		{"a chosen profile", java, Options{}, ""},
