@@ -67,11 +67,12 @@ func (w *Workspace) Since(ctx context.Context, revision string, paths []string) 
 	}
 	if len(paths) == 0 {
 		h.scope = slices.Concat(h.then.planEntries, h.then.jobEntries, h.now.jobEntries)
-		h.configured = h.scope != nil
+		h.configured = h.then.listsPlans
+		// The change that brings the first list must not hide the plans that it leaves off.
+		if !h.configured {
+			h.scope = append(h.scope, ".")
+		}
 		w.noteOutsidePlans(repo)
-	}
-	if h.scope == nil {
-		h.scope = []string{"."}
 	}
 	for _, folder := range change.Unseen {
 		if slices.ContainsFunc(h.scope, func(entry string) bool { return reaches(entry, folder) }) {

@@ -20,6 +20,8 @@ type snapshot struct {
 	*tree
 	planEntries, jobEntries []string
 	jobs                    [][]File
+	// listsPlans says that a revision's own routerctl.yaml has plans or jobs.
+	listsPlans bool
 	// options are nil where there is no routerctl.yaml.
 	options map[string]string
 }
@@ -99,6 +101,7 @@ func (w *Workspace) adopt(repo *git.Repository, name string, objects *git.Tree) 
 			former := formerConfig(w.Config.Path, source)
 			s.configure(repo, former)
 			s.options = former.Options
+			s.listsPlans = len(s.planEntries)+len(s.jobEntries) > 0
 		}
 	}
 	s.configure(repo, w.Config)
