@@ -42,6 +42,11 @@ Cost needs prices, and quality needs labels or scores.`,
 	choiceFlag(command, flags, &f.format, "format", "the output format", "text", "json", "markdown", "html")
 	flags.StringArrayVar(&f.transcripts, "transcripts", nil,
 		"route the requests in this file or folder `PATH` through every plan (repeatable)")
+	flags.Func("shard", "", func(string) error {
+		return errors.New("compare ranks plans by their totals, and writes no run file for report to merge; " +
+			"shard simulate for each plan instead")
+	})
+	_ = flags.MarkHidden("shard")
 	f.routing.add(command)
 	f.traffic.add(command)
 	addScoringFlags(command, &f.scoring)

@@ -29,6 +29,7 @@ type gradeFlags struct {
 	against string
 	margin  *float64
 	strict  bool
+	maxDrop *float64
 }
 
 func newGrade(a *app) *cobra.Command {
@@ -71,6 +72,11 @@ a second run costs nothing and a larger --sample pays only for the new requests.
 		"grade only what reaches another model than under the `OLD` plan, a path or git's REV:PATH")
 	shareFlag(command, &f.margin, "margin",
 		fmt.Sprintf("the `DROP` in mean score that is too small to matter (default %g)", defaultMargin))
+	const dropUsage = "with --against, exit 1 if quality over all traffic falls by more than `X`, or is unknown"
+	flags.Func("max-quality-drop", dropUsage, func(text string) (err error) {
+		f.maxDrop, err = parseQualityDrop(text)
+		return err
+	})
 	flags.BoolVar(&f.strict, "strict", false,
 		"exit 1 if any score is null, or any request unreadable, cut or not routed")
 	return command
@@ -93,6 +99,8 @@ func (f *gradeFlags) check(args []string) error {
 		return errors.New("grade takes either --grader MODEL or --expected FIELD")
 	case f.options.Instruction != "" && !hasGrader:
 		return errors.New("--instruction is for a --grader")
+	case f.maxDrop != nil && f.against == "":
+		return errors.New("--max-quality-drop needs --against, the plan to compare with")
 	}
 	return nil
 }
@@ -127,7 +135,19 @@ func (f *gradeFlags) run(ctx context.Context, a *app, planName string, transcrip
 	if f.strict && !report.Complete() {
 		err = cmp.Or(err, errNo)
 	}
-	return cmp.Or(interruption, err)
+	return cmp.Or(interruption, err, f.checkDrop(a, report))
+}
+
+func (f *gradeFlags) checkDrop(a *app, report *grade.Report) error {
+	if f.maxDrop == nil {
+		return nil
+	}
+	reason := report.WhyTooWeak(*f.maxDrop)
+	if reason == "" {
+		return nil
+	}
+	a.notice("--max-quality-drop: %s", reason)
+	return errNo
 }
 
 // gradedRouters finds the router of the first job, against that of the second if there is one.

@@ -92,7 +92,7 @@ chapter '6. A pull request' \
 run 'sed s/tandem-70b/unicycle-1b/ learnt/plan.yaml > thrifty.yaml'
 refused 'routerctl diff learnt/plan.yaml thrifty.yaml --transcripts weekend.jsonl --scores scores --max-quality-drop 0.01'
 printf '\n%s\n' 'Nobody has scored that model, so the gate stays shut. Grading only the requests that move settles it.'
-run "routerctl grade thrifty.yaml week1.jsonl --against learnt/plan.yaml --since 2026-06-06 $grading > moved.jsonl"
+refused "routerctl grade thrifty.yaml week1.jsonl --against learnt/plan.yaml --since 2026-06-06 --max-quality-drop 0.01 $grading > moved.jsonl"
 
 chapter '7. Next week' \
   'The pull request is closed. The router runs untouched, and each request is cheaper than ever. Good news?'

@@ -14,10 +14,7 @@ func Renames(old, new *plan.Router, profile plan.Profile) map[string]string {
 	renames := map[string]string{}
 	gone := slices.DeleteFunc(old.CandidateNames(), new.HasCandidate)
 	come := slices.DeleteFunc(new.CandidateNames(), old.HasCandidate)
-	shared := &common{
-		Options:     Options{Profile: profile},
-		credentials: func() *strings.Replacer { return strings.NewReplacer() },
-	}
+	shared := unshown(profile)
 	for _, oldName := range gone {
 		before := declared{old.Agent.Resource(plan.ChatModel, oldName), old.Agent}
 		i := slices.IndexFunc(come, func(newName string) bool {
@@ -31,6 +28,51 @@ func Renames(old, new *plan.Router, profile plan.Profile) map[string]string {
 		}
 	}
 	return renames
+}
+
+// unshown is for comparisons whose changes nobody sees, and so need no masking.
+func unshown(profile plan.Profile) *common {
+	return &common{
+		Options:     Options{Profile: profile},
+		credentials: func() *strings.Replacer { return strings.NewReplacer() },
+	}
+}
+
+// Altered lists the new router's candidates that may answer otherwise than before, although
+// their provider's id does not show it: their prompt, tools or settings differ. A connection
+// counts only where no id says which model it leads to.
+func Altered(old, new *plan.Router, profile plan.Profile) (names []string) {
+	for _, name := range new.CandidateNames() {
+		after := declared{new.Agent.Resource(plan.ChatModel, name), new.Agent}
+		if after.Resource == nil {
+			continue
+		}
+		id := profile.ModelID(new.Agent, after.Resource)
+		forerunners := old.CandidateNames()
+		if old.HasCandidate(name) {
+			forerunners = []string{name}
+		}
+		sameID, alike := false, false
+		for _, oldName := range forerunners {
+			before := declared{old.Agent.Resource(plan.ChatModel, oldName), old.Agent}
+			if before.Resource == nil || profile.ModelID(old.Agent, before.Resource) != id {
+				continue
+			}
+			trial := &comparison{common: unshown(profile), old: old, new: new, compared: map[string]bool{}}
+			differs := trial.declarations(place{}, before, after)
+			sameID = true
+			alike = alike || !differs || id != "" && !slices.ContainsFunc(trial.changes, isBeyondConnection)
+		}
+		if sameID && !alike {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func isBeyondConnection(change Change) bool {
+	return !strings.HasPrefix(change.Path, string(plan.ChatModelConnection)+".") &&
+		!strings.HasPrefix(change.Path, ".connection")
 }
 
 // today gives a candidate of the old router the name that it has in the new one.

@@ -23,6 +23,8 @@ type Line struct {
 	Weight float64 `json:"weight"`
 	// Sample is "moved" or "thinned" where the lines' plain mean is not that of all traffic.
 	Sample string `json:"sample,omitempty"`
+	// MovedShare is the part of all traffic that moves, where Sample is "moved".
+	MovedShare float64 `json:"moved_share,omitzero"`
 	// Grader and Reference are set where the scores are model-labelled.
 	Grader    string `json:"grader,omitempty"`
 	Reference string `json:"reference,omitempty"`
@@ -97,6 +99,7 @@ func (r *Report) line(result *graded) *Line {
 	switch {
 	case r.Against:
 		line.Sample = "moved"
+		line.MovedShare = r.movedShare()
 	case r.Thinned:
 		line.Sample = "thinned"
 	}

@@ -71,6 +71,11 @@ func newModel(setup Setup, side *replay.Side, name string) *model {
 	m.id = cmp.Or(resource.Args.Get("model_of_azure_deployment").Str(), agent.ModelID(resource))
 	prompt, _ := agent.BoundPrompt(resource)
 	m.declared = []any{m.id, resource.Class, setup.Endpoint(name), argumentsOf(resource)}
+	// Without an id, only the connection says which model answers.
+	connection := agent.Resource(plan.ChatModelConnection, resource.Args.Get("connection").Str())
+	if m.id == "" && connection != nil {
+		m.declared = append(m.declared, connection.Class, argumentsOf(connection))
+	}
 	for _, message := range prompt {
 		m.declared = append(m.declared, message.Role, message.Content)
 	}

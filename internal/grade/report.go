@@ -95,6 +95,26 @@ func (r *Report) Complete() bool {
 	return r.Unreadable+r.Unrouted+r.Cut == 0 && len(r.Unscored) == 0 && r.Graded == r.Sampled
 }
 
+// WhyTooWeak says why the change in quality over all traffic is not known to stay
+// within a drop, or returns "". As in a review, the limit is on the measured drop.
+func (r *Report) WhyTooWeak(limit float64) string {
+	const unknown = "the change in quality is unknown: "
+	const slack = 1e-12
+	switch {
+	case r.Change != nil && -r.Change.Difference.Mean > limit+slack:
+		return fmt.Sprintf("quality falls by %.4g over all traffic, more than %.4g", -r.Change.Difference.Mean, limit)
+	case r.Unreadable+r.Unrouted+r.Cut > 0:
+		return unknown + "some requests are unreadable, cut or not routed"
+	case r.Moved > 0 && (r.Change == nil || r.Change.Requests < r.Sampled):
+		return unknown + "some of the sampled requests lack a score on one side"
+	case r.Requests == 0:
+		return unknown + "there is no request"
+	}
+	return ""
+}
+
+func (r *Report) movedShare() float64 { return float64(r.Moved) / float64(r.Requests-r.Unrouted) }
+
 func (g *Grading) report(sample *Sample, results []*graded, reference int) *Report {
 	r := &Report{
 		Traffic:   sample.Traffic,
@@ -125,7 +145,7 @@ func (g *Grading) report(sample *Sample, results []*graded, reference int) *Repo
 		r.Models = append(r.Models, g.standing(results, place, reference))
 	}
 	if r.Against && r.Moved > 0 {
-		moves := g.newComparison(float64(r.Moved)/float64(r.Requests-r.Unrouted), false)
+		moves := g.newComparison(r.movedShare(), false)
 		for _, result := range results {
 			moves.add(result, result.from, result.to)
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"routerctl/internal/diff"
+	"routerctl/internal/runfile"
 	"routerctl/internal/score"
 	"routerctl/internal/worddiff"
 	"routerctl/plan"
@@ -245,8 +246,9 @@ func (v routerView) evidence() (sections []section) {
 	}
 	sections = slices.Concat(sections, comparisonSections(s), troubleSections(s))
 	notes := slices.Clone(s.Caveats)
-	if s.Baseline != nil && s.Baseline.Quality != nil && slices.ContainsFunc(v.Changes, shapesAnswers) {
-		notes = append(notes, "Quality follows only which model answers. "+
+	if s.Baseline != nil && s.Baseline.Quality != nil && s.Baseline.Quality.Measure == runfile.ByLabel &&
+		slices.ContainsFunc(v.Changes, shapesAnswers) {
+		notes = append(notes, "Accuracy follows only which model is selected. "+
 			"It cannot show what a changed prompt or setting does to that model's answers.")
 	}
 	if len(notes) > 0 {

@@ -78,6 +78,9 @@ func qualityInBrief(q *summary.QualityChange) string {
 	if q.New != nil && q.Unknown > 0 {
 		brief += " where known"
 	}
+	if q.New != nil && q.MovedShare > 0 {
+		brief += " among the requests that move"
+	}
 	return brief
 }
 
@@ -96,6 +99,12 @@ func qualityChangeSections(q *summary.QualityChange) []section {
 		if q.Interval[0] < 0 && q.Interval[1] > 0 && q.Better+q.Worse > 0 {
 			s.note("The interval includes 0, so these requests do not show which plan is better.")
 		}
+	}
+	if q.New != nil && q.MovedShare > 0 {
+		scaled := func(change float64) string { return figures.signed(change * q.MovedShare) }
+		s.note("These stand for the %s of traffic that grade found to move. If it compared these two plans, "+
+			"the change over all traffic is %s (%s to %s).",
+			percent(q.MovedShare), scaled(*q.New-*q.Old), scaled(q.Interval[0]), scaled(q.Interval[1]))
 	}
 	if q.Unscored > 0 {
 		s.note("Counted as unchanged: %s without a %s, and with the same model on both sides. "+

@@ -31,6 +31,7 @@ func (l *lane) planBaseline(before *lane, old, d *runfile.Decision) runfile.Base
 			before.marks.IDs[string(old.FinalModel)] != l.marks.IDs[string(d.FinalModel)]
 		viaSwap := l.swaps(before, d.SelectedModel) || l.swaps(before, d.FinalModel)
 		baseline.Swapped = baseline.OtherModel && viaSwap && baseline.SelectedModel == d.SelectedModel
+		baseline.Altered = l.marks.IsAltered(string(d.FinalModel))
 	}
 	l.meter.priceOldPlan(&baseline, old, d)
 	for i := range old.Calls {

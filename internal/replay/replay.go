@@ -35,6 +35,8 @@ type Side struct {
 	Sticky *Sticky
 	// Renames gives the name that a candidate of Against has here, where only that has changed.
 	Renames map[string]string
+	// Altered lists the candidates that keep a model id of Against, with another prompt or other settings.
+	Altered []string
 }
 
 // Options says what to replay, and what to find out.

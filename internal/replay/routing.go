@@ -27,6 +27,7 @@ func newRouting(options *Options) (*routing, error) {
 	for _, side := range options.Sides {
 		routers = append(routers, side.Router)
 		scoring.Review = scoring.Review || side.Against != nil
+		scoring.Altered = append(scoring.Altered, side.Altered...)
 	}
 	var err error
 	if r.marks, err = score.NewReader(scoring, routers...); err != nil {
@@ -144,9 +145,11 @@ func (r *routing) route(ctx context.Context, record *transcript.Record, request 
 			Text:          text,
 			Label:         lane.marks.Label(marks),
 			Scores:        lane.marks.Scores(marks),
+			Weight:        record.Weight,
+			MovedShare:    record.MovedShare,
 		})
 		input.graded = lane.marks.Tokens(record.Tokens)
-		input.gradedEstimated = record.TokensEstimated
+		input.gradedEstimated = record.TokensEstimated || len(lane.marks.Unmarked) > 0
 		if err := lane.route(ctx, input, side); err != nil {
 			return err
 		}

@@ -44,6 +44,9 @@ type Decision struct {
 	Always []ModelCost  `json:"always_cost,omitempty"`
 	Label  string       `json:"label,omitempty"`
 	Scores []ModelScore `json:"scores,omitempty"`
+	// Weight and MovedShare are those of a line of grade, and 0 for any other request.
+	Weight     float64 `json:"weight,omitzero"`
+	MovedShare float64 `json:"moved_share,omitzero"`
 	// Quality is the answering model's score or, with labels alone, 1 for the right selection and 0 for another.
 	Quality *float64   `json:"quality,omitzero"`
 	Need    *float64   `json:"need,omitzero"`
@@ -126,6 +129,8 @@ type Baseline struct {
 	OtherModel bool `json:"other_model,omitzero"`
 	// Swapped says that the request keeps its selected name, and yet a name leads it to another model.
 	Swapped bool `json:"swapped,omitzero"`
+	// Altered says that the answering model keeps its id, but is declared otherwise, so its quality may differ.
+	Altered bool `json:"altered,omitzero"`
 }
 
 // Measure is what quality is measured by.

@@ -31,6 +31,9 @@ type Options struct {
 	// Review says that the routers are versions of one. Nothing tells which of them the
 	// marks were made with, so those under a name with several models count for none.
 	Review bool
+	// Altered lists the candidates of a review's first router that keep a model id of its
+	// last, the old one, but may answer otherwise. Scores made before do not hold for them.
+	Altered []string
 	// Others are the job's other routers, whose candidates Score may name too.
 	Others []*plan.Router `json:"-"`
 }
@@ -131,6 +134,9 @@ func (r *Reader) findOwners() {
 		}
 	}
 	r.keys = slices.Clone(r.names)
+	for _, name := range r.options.Altered {
+		r.keys = append(r.keys, oldKey(name))
+	}
 	for _, ids := range r.ids {
 		for _, id := range slices.Sorted(maps.Values(ids)) {
 			if !slices.Contains(r.keys, id) {
@@ -139,6 +145,9 @@ func (r *Reader) findOwners() {
 		}
 	}
 }
+
+// oldKey is where grade --against writes the score of a candidate as the old plan has it.
+func oldKey(name string) string { return "old:" + name }
 
 // mayScore reports whether a score can be read under a name or id.
 func (r *Reader) mayScore(key string) bool {

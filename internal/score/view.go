@@ -25,6 +25,8 @@ type View struct {
 
 	reader     *Reader
 	candidates []string
+	// isOld is set for the old router of a review.
+	isOld bool
 	// keys has the names and ids under which each candidate's marks may stand, the best first.
 	keys map[string][]string
 }
@@ -33,6 +35,7 @@ type View struct {
 func (r *Reader) View(place int) *View {
 	router := r.routers[place]
 	v := &View{IDs: r.ids[place], reader: r, candidates: router.CandidateNames(), keys: map[string][]string{}}
+	v.isOld = r.options.Review && place == len(r.routers)-1
 	for _, name := range v.candidates {
 		v.keys[name] = v.keysOf(name)
 		if slices.ContainsFunc(v.keys[name], r.mayScore) {
@@ -41,6 +44,8 @@ func (r *Reader) View(place int) *View {
 		if caveat := v.caveatOn(name, router); caveat != "" {
 			v.Unmarked = append(v.Unmarked, name)
 			v.Caveats = append(v.Caveats, caveat)
+		} else if v.IsAltered(name) {
+			v.Caveats = append(v.Caveats, fmt.Sprintf(alteredCaveat, name))
 		}
 	}
 	// The weak model is the one that requests get by default, however well it does.
@@ -50,8 +55,25 @@ func (r *Reader) View(place int) *View {
 	return v
 }
 
+const alteredCaveat = "'%s' is declared otherwise than before, so marks that were made for the old plan " +
+	"do not hold for it. routerctl grade --against scores both versions; give its lines to --labels."
+
+// IsAltered reports whether a candidate's quality may differ between the plans although its
+// model id does not. A label says only which model is right, whatever that is sent.
+func (v *View) IsAltered(name string) bool {
+	options := &v.reader.options
+	hasID := v.IDs[name] != name
+	return slices.Contains(options.Altered, name) && (options.Scored() || options.Any() && !hasID)
+}
+
 func (v *View) keysOf(name string) (keys []string) {
 	r, id := v.reader, v.IDs[name]
+	switch {
+	case v.IsAltered(name) && v.isOld:
+		return []string{oldKey(name)}
+	case v.IsAltered(name):
+		return []string{name}
+	}
 	if v.ownsName(name) {
 		keys = append(keys, name)
 	}
@@ -64,7 +86,7 @@ func (v *View) keysOf(name string) (keys []string) {
 	for _, other := range r.names {
 		// Two candidates with one model differ in something else, such as their prompts.
 		isSibling := v.ownsName(name) && v.ownsName(other)
-		if r.owners[other] == id && !isSibling {
+		if r.owners[other] == id && !isSibling && !v.IsAltered(other) {
 			keys = append(keys, other)
 		}
 	}
@@ -104,8 +126,11 @@ func (v *View) Scores(marks Marks) (scores []runfile.ModelScore) {
 	}
 	scores = make([]runfile.ModelScore, 0, len(v.Models))
 	for _, model := range v.Models {
+		if v.mayBeOutdated(model, marks) {
+			continue
+		}
 		for _, key := range v.keys[model] {
-			score := marks.scores[slices.Index(v.reader.keys, key)]
+			score := v.scoreUnder(key, marks)
 			if !math.IsNaN(score) {
 				scores = append(scores, runfile.ModelScore{Model: model, Score: score})
 				break
@@ -113,6 +138,20 @@ func (v *View) Scores(marks Marks) (scores []runfile.ModelScore) {
 		}
 	}
 	return scores
+}
+
+func (v *View) scoreUnder(key string, marks Marks) float64 {
+	return marks.scores[slices.Index(v.reader.keys, key)]
+}
+
+// mayBeOutdated reports whether the score under a name could be that of the candidate before
+// it was altered. Only a second score, for the old one, shows that it is not.
+func (v *View) mayBeOutdated(name string, marks Marks) bool {
+	if !v.IsAltered(name) {
+		return false
+	}
+	_, wasThere := v.reader.ids[len(v.reader.ids)-1][name]
+	return wasThere && math.IsNaN(v.scoreUnder(oldKey(name), marks))
 }
 
 // Label returns the candidate that a record's label stands for. One that names
@@ -138,13 +177,17 @@ func (v *View) Label(marks Marks) string {
 	return runfile.Preview(label)
 }
 
-// Tokens returns the counts of a graded record by candidate.
+// Tokens returns the counts of a graded record by candidate. One that has none
+// of its own takes those under its name, which are the best guess at its cost.
 func (v *View) Tokens(written map[string]simulate.Usage) map[string]simulate.Usage {
 	if len(written) == 0 {
 		return nil
 	}
 	tokens := make(map[string]simulate.Usage, len(v.candidates))
 	for _, name := range v.candidates {
+		if usage, found := written[name]; found {
+			tokens[name] = usage
+		}
 		for _, key := range v.keys[name] {
 			if usage, found := written[key]; found {
 				tokens[name] = usage
@@ -170,7 +213,7 @@ func (v *View) Quality(d *runfile.Decision) *float64 {
 	switch {
 	case d.Label == "" || d.Status == simulate.StatusUnknown:
 		return nil
-	case selected != "" && !v.ownsName(selected):
+	case selected != "" && !v.ownsName(selected), v.IsAltered(selected):
 		return nil
 	case selected == d.Label:
 		return new(1.0)

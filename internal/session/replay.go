@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"runtime"
@@ -150,7 +151,10 @@ func (s *Session) sides(run Run) (sides []*replay.Side, err error) {
 		for _, side := range sides[:len(run.Targets)] {
 			side.Against = sides[len(run.Targets)]
 			side.Renames = diff.Renames(side.Against.Router, side.Router, run.Against.Profile)
+			side.Altered = diff.Altered(side.Against.Router, side.Router, run.Against.Profile)
 		}
+	} else if run.Scoring.Scored() {
+		noteSharedScores(sides, run.Targets[0].Profile)
 	}
 	first := sides[0]
 	if run.Restore != nil {
@@ -161,6 +165,17 @@ func (s *Session) sides(run Run) (sides []*replay.Side, err error) {
 		first.Sticky, err = s.sticky(run.Targets[0], run.StickySize, own)
 	}
 	return sides, err
+}
+
+// noteSharedScores warns where compared plans use one model in different ways.
+func noteSharedScores(sides []*replay.Side, profile plan.Profile) {
+	const shared = "'%s' has another prompt or other settings in %s than in the first plan, " +
+		"which its scores cannot show."
+	for _, side := range sides[1:] {
+		for _, name := range diff.Altered(sides[0].Router, side.Router, profile) {
+			side.Caveats = append(side.Caveats, fmt.Sprintf(shared, name, side.Router.Pos.File))
+		}
+	}
 }
 
 // inheritedScripts lets a fake follow its model through a rename, or it would shape one side's cost alone.

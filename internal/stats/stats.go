@@ -73,7 +73,12 @@ type Paired struct {
 // Add counts one request, also when its two scores are equal.
 // An empty conversation makes it one of its own.
 func (p *Paired) Add(conversation string, before, after float64) {
-	p.sample.add(conversation, after-before, 1)
+	p.AddWeighted(conversation, before, after, 1)
+}
+
+// AddWeighted counts a sampled request that stands for so many, more than 0.
+func (p *Paired) AddWeighted(conversation string, before, after, weight float64) {
+	p.sample.add(conversation, after-before, weight)
 	p.seen.include(before)
 	p.seen.include(after)
 }

@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -24,6 +25,8 @@ type QualityChange struct {
 	Unscored int `json:"unscored"`
 	// Unknown counts the requests that may differ, and whose quality is not known on both sides.
 	Unknown int `json:"unknown"`
+	// MovedShare is set if the requests are only those that grade found to move. It is their share of its traffic.
+	MovedShare float64 `json:"moved_share,omitzero"`
 	// BetterCases and WorseCases are a few of each, spread over the kinds of move.
 	BetterCases []Case `json:"better_cases"`
 	WorseCases  []Case `json:"worse_cases"`
@@ -42,7 +45,7 @@ type changeSums struct {
 	QualityChange
 	// scored has the requests that are known on both sides, and whole also those that cannot differ.
 	scored, whole stats.Paired
-	oldTotal      float64
+	oldQuality    total
 	// differing counts those of scored that reach another model.
 	differing     int
 	old, new      coverage
@@ -53,6 +56,11 @@ func (s *changeSums) add(d *runfile.Decision) {
 	old := d.Baseline
 	if old.Measure == "" {
 		return
+	}
+	if s.Measure == "" {
+		s.MovedShare = d.MovedShare
+	} else if s.MovedShare != d.MovedShare {
+		s.MovedShare = 0
 	}
 	s.Measure = old.Measure
 	from, to := old.FinalModel, d.FinalModel
@@ -68,15 +76,15 @@ func (s *changeSums) add(d *runfile.Decision) {
 		if differs {
 			s.Unknown++
 		} else {
-			s.whole.Add(clusterOf(d), 0, 0)
+			s.whole.AddWeighted(clusterOf(d), 0, 0, weightOf(d))
 		}
 		return
 	}
 
-	cluster := clusterOf(d)
-	s.scored.Add(cluster, *old.Quality, *d.Quality)
-	s.whole.Add(cluster, *old.Quality, *d.Quality)
-	s.oldTotal += *old.Quality
+	cluster, weight := clusterOf(d), weightOf(d)
+	s.scored.AddWeighted(cluster, *old.Quality, *d.Quality, weight)
+	s.whole.AddWeighted(cluster, *old.Quality, *d.Quality, weight)
+	s.oldQuality.add(*old.Quality, weight)
 	s.differing += one(differs)
 	describe := func() Case {
 		return Case{Example: ExampleOf(d), From: from, To: to, Old: *old.Quality, New: *d.Quality}
@@ -95,12 +103,14 @@ func (s *changeSums) add(d *runfile.Decision) {
 func mayDiffer(d *runfile.Decision) bool {
 	old := d.Baseline
 	switch {
-	case d.Changed == nil:
+	case d.Changed == nil, old.Altered:
 		return true
 	case old.Measure == runfile.ByLabel:
 		return *d.Changed || old.Swapped
 	}
-	return old.OtherModel || (old.Status == simulate.StatusOK) != (d.Status == simulate.StatusOK)
+	// Two candidates with one model differ in something else, such as their prompts.
+	otherCandidate := old.FinalModel != d.FinalModel
+	return old.OtherModel || otherCandidate || (old.Status == simulate.StatusOK) != (d.Status == simulate.StatusOK)
 }
 
 // gainOf returns a request's change in quality, or 0 if that is not known.
@@ -119,6 +129,9 @@ func clusterOf(d *runfile.Decision) string {
 	return strconv.Itoa(d.Input) + ":" + strconv.Itoa(d.Ordinal)
 }
 
+// weightOf returns how many requests a sampled one stands for.
+func weightOf(d *runfile.Decision) float64 { return cmp.Or(d.Weight, 1) }
+
 func (s *changeSums) result() *QualityChange {
 	if s.Measure == "" {
 		return nil
@@ -136,7 +149,7 @@ func (s *changeSums) result() *QualityChange {
 	change := pairs.Interval()
 	s.Requests = pairs.Count()
 	s.Unscored = s.Requests - s.scored.Count()
-	s.Old = new(tidy(s.oldTotal / float64(s.scored.Count())))
+	s.Old = new(tidy(s.oldQuality.mean()))
 	s.New = new(tidy(*s.Old + change.Mean))
 	s.Interval = new(change.Bounds())
 	return &s.QualityChange

@@ -58,7 +58,7 @@ func tooManyChanged(summary *Summary, limit float64) string {
 	}
 	// A request without a baseline is not known to have stayed.
 	unknown := baseline.Unknown + summary.Requests - baseline.Requests
-	share := float64(baseline.Changed+baseline.Swapped+unknown) / float64(summary.Requests)
+	share := summary.shareWithUnreadable(baseline.Changed + baseline.Swapped + unknown)
 	if share <= limit+slack {
 		return ""
 	}
@@ -66,7 +66,16 @@ func tooManyChanged(summary *Summary, limit float64) string {
 	if baseline.Swapped > 0 {
 		counts += fmt.Sprintf(", %d with another model under the same name", baseline.Swapped)
 	}
-	return fmt.Sprintf("%s of requests (%s, %d unknown) is above %s", percent(share), counts, unknown, percent(limit))
+	counts += fmt.Sprintf(", %d unknown", unknown)
+	if summary.Unreadable > 0 {
+		counts += fmt.Sprintf(", %d unreadable", summary.Unreadable)
+	}
+	return fmt.Sprintf("%s of requests (%s) is above %s", percent(share), counts, percent(limit))
+}
+
+// shareWithUnreadable counts each unreadable record as one more request of the kind that a gate limits.
+func (s *Summary) shareWithUnreadable(requests int) float64 {
+	return float64(requests+s.Unreadable) / float64(s.Requests+s.Unreadable)
 }
 
 // WordForChanged is what a request that differs from its baseline is called.
@@ -89,6 +98,8 @@ func tooDear(summary *Summary, limit float64) string {
 	case baseline.NewCost.Amount > baseline.Cost.Amount*(1+limit)+slack:
 		return fmt.Sprintf("cost rises from $%.4g to $%.4g, by more than %s",
 			baseline.Cost.Amount, baseline.NewCost.Amount, percent(limit))
+	case summary.Unreadable > 0:
+		return fmt.Sprintf("the change in cost is unknown: %d of the records cannot be read", summary.Unreadable)
 	}
 	return ""
 }
@@ -104,6 +115,9 @@ func tooWeak(summary *Summary, limit float64) string {
 		return unknown + "the replay needs --label, --score or --scores"
 	case quality.Why != "":
 		return unknown + quality.Why
+	case *quality.Old-*quality.New > limit+slack && quality.MovedShare > 0:
+		return fmt.Sprintf("quality falls from %.4g to %.4g among the requests that move, by more than %.4g; "+
+			"to limit the change over all traffic, give this flag to grade --against", *quality.Old, *quality.New, limit)
 	case *quality.Old-*quality.New > limit+slack:
 		return fmt.Sprintf("quality falls from %.4g to %.4g, by more than %.4g", *quality.Old, *quality.New, limit)
 	case quality.Unknown > 0:
@@ -122,9 +136,13 @@ func tooManyUndecided(summary *Summary, limit float64) string {
 			undecided += flow.Requests
 		}
 	}
-	share := float64(undecided) / float64(summary.Requests)
+	share := summary.shareWithUnreadable(undecided)
 	if share <= limit+slack {
 		return ""
+	}
+	if summary.Unreadable > 0 {
+		return fmt.Sprintf("%s of requests (%d for which the strategy chose no model, %d unreadable) is above %s",
+			percent(share), undecided, summary.Unreadable, percent(limit))
 	}
 	return fmt.Sprintf("the strategy chose no model for %s of requests, above %s", percent(share), percent(limit))
 }

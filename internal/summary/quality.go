@@ -32,9 +32,11 @@ type Quality struct {
 type qualitySums struct {
 	Quality
 	// For each model: its scores over all requests and over the answered ones, and how many it answered.
-	totals, answeredTotals, picks []float64
-	routed                        stats.Mean
-	trials                        []Trial
+	always, onAnswered []total
+	picks              []float64
+	oracle             total
+	routed             stats.Mean
+	trials             []Trial
 }
 
 // covers reports whether a decision has a score for each model, and no more. A model
@@ -42,9 +44,10 @@ type qualitySums struct {
 func (s *qualitySums) covers(scores []runfile.ModelScore) bool {
 	if len(scores) > len(s.Models) {
 		*s = qualitySums{
-			totals:         make([]float64, len(scores)),
-			answeredTotals: make([]float64, len(scores)),
-			picks:          make([]float64, len(scores)),
+			Quality:    Quality{Totals: map[string]float64{}},
+			always:     make([]total, len(scores)),
+			onAnswered: make([]total, len(scores)),
+			picks:      make([]float64, len(scores)),
 		}
 		for _, scored := range scores {
 			s.Models = append(s.Models, scored.Model)
@@ -60,19 +63,21 @@ func (s *qualitySums) add(d *runfile.Decision) {
 	}
 	s.Requests++
 	picked := slices.Index(s.Models, string(d.FinalModel))
-	best := math.Inf(-1)
+	best, weight := math.Inf(-1), weightOf(d)
 	for i, scored := range d.Scores {
-		s.totals[i] += scored.Score
+		s.Totals[scored.Model] += scored.Score
+		s.always[i].add(scored.Score, weight)
 		best = max(best, scored.Score)
 		if picked >= 0 {
-			s.answeredTotals[i] += scored.Score
+			s.onAnswered[i].add(scored.Score, weight)
 		}
 	}
 	s.OracleTotal += best
+	s.oracle.add(best, weight)
 	if picked >= 0 {
 		s.Answered++
-		s.picks[picked]++
-		s.routed.Add(clusterOf(d), d.Scores[picked].Score)
+		s.picks[picked] += weight
+		s.routed.AddWeighted(clusterOf(d), d.Scores[picked].Score, weight)
 	}
 	if d.Need != nil && len(d.Scores) == 2 {
 		s.trials = append(s.trials, trialOf(d))
@@ -83,13 +88,13 @@ func (s *qualitySums) result(wantedShare *float64) *Quality {
 	if s.Requests == 0 {
 		return nil
 	}
-	all, answered := float64(s.Requests), float64(s.Answered)
-	s.Oracle = s.OracleTotal / all
-	s.Always, s.Totals = map[string]float64{}, map[string]float64{}
+	s.Oracle = s.oracle.mean()
+	s.Always = map[string]float64{}
 	random := 0.0
 	for i, model := range s.Models {
-		s.Always[model], s.Totals[model] = s.totals[i]/all, s.totals[i]
-		random += s.picks[i] / answered * s.answeredTotals[i] / answered
+		s.Always[model] = s.always[i].mean()
+		answered := s.onAnswered[i]
+		random += s.picks[i] / answered.weight * answered.sum / answered.weight
 	}
 	routed := s.routed.Interval()
 	if s.Answered > 0 {

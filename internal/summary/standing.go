@@ -59,20 +59,32 @@ type standingSums struct {
 	scores   map[string]*total
 	labels   map[string]int
 	labelled int
+	// answered has the weight of the requests that each model answered.
+	answered map[string]float64
 	// latencies counts the decisions by their milliseconds, and instant those that took none.
 	latencies map[int]int
 	instant   int
 }
 
+// total is a weighted sum.
 type total struct {
-	sum   float64
-	count int
+	sum, weight float64
+	count       int
 }
+
+func (t *total) add(value, weight float64) {
+	t.sum += weight * value
+	t.weight += weight
+	t.count++
+}
+
+func (t *total) mean() float64 { return t.sum / t.weight }
 
 func (s *standingSums) add(d *runfile.Decision) {
 	if s.scores == nil {
 		s.scores = map[string]*total{}
 		s.labels = map[string]int{}
+		s.answered = map[string]float64{}
 		s.latencies = map[int]int{}
 	}
 	switch {
@@ -82,8 +94,11 @@ func (s *standingSums) add(d *runfile.Decision) {
 	default:
 		s.latencies[int(math.Round(d.DecisionMS))]++
 	}
+	if d.Status == simulate.StatusOK {
+		s.answered[string(d.FinalModel)] += weightOf(d)
+	}
 	if d.Quality != nil {
-		s.quality.Add(clusterOf(d), *d.Quality)
+		s.quality.AddWeighted(clusterOf(d), *d.Quality, weightOf(d))
 	}
 	if d.Label != "" {
 		s.labelled++
@@ -95,8 +110,7 @@ func (s *standingSums) add(d *runfile.Decision) {
 			sums = &total{}
 			s.scores[scored.Model] = sums
 		}
-		sums.sum += scored.Score
-		sums.count++
+		sums.add(scored.Score, weightOf(d))
 	}
 }
 
@@ -119,6 +133,7 @@ func (s *standingSums) result(summary *Summary) Standing {
 		standing.Singles = append(standing.Singles, single)
 	}
 	standing.Random = randomMix(standing.Singles, summary.Answered)
+	standing.Random.Quality = randomMix(standing.Singles, s.answered).Quality
 	standing.Unscored = s.unscored(summary)
 	if standing.Scored > 0 && standing.Unscored == "" {
 		interval := s.quality.Interval()
@@ -132,7 +147,7 @@ func (s *standingSums) single(name string, run *runfile.Run) Single {
 	single := Single{Name: name, Model: run.Models[name]}
 	if sums := s.scores[name]; sums != nil {
 		single.Scored = sums.count
-		single.Quality = new(sums.sum / float64(sums.count))
+		single.Quality = new(sums.mean())
 	}
 	if run.Measure == runfile.ByLabel && s.labelled > 0 && !slices.Contains(run.Unmarked, name) {
 		single.Scored = s.labelled
@@ -155,10 +170,10 @@ func (s *standingSums) unscored(summary *Summary) string {
 	return ""
 }
 
-func randomMix(singles []Single, answered map[string]int) Point {
-	all := 0
-	for _, requests := range answered {
-		all += requests
+func randomMix[N int | float64](singles []Single, answered map[string]N) Point {
+	var all N
+	for _, single := range singles {
+		all += answered[single.Name]
 	}
 	if all == 0 {
 		return Point{}

@@ -28,10 +28,21 @@ func (d *decoder) graded(record value, tokens map[string]simulate.Usage) error {
 	added.Tokens = tokens
 	added.OpensConversation = record.Get("continues").Raw() != "true"
 	added.Caveat = gradedCaveat(record)
+	added.Weight = positive(record.Get("weight"), 1e12)
+	added.MovedShare = positive(record.Get("moved_share"), 1)
 	for _, counts := range record.Get("tokens").Members() {
 		added.TokensEstimated = added.TokensEstimated || counts.Get("estimated").Raw() == "true"
 	}
 	return nil
+}
+
+// positive returns a number above 0 and up to a limit, and 0 for anything else.
+func positive(number value, limit float64) float64 {
+	n, isNumber := number.Float()
+	if !isNumber || n <= 0 || n > limit {
+		return 0
+	}
+	return n
 }
 
 func gradedCaveat(record value) string {
@@ -59,9 +70,10 @@ func promptArgs(record value) (args map[string]any) {
 
 // sampleCaveats are for the samples whose plain mean is not that of all traffic.
 var sampleCaveats = map[string]string{
-	"moved": "These are only requests that move between two plans, so a change in them overstates " +
-		"the change in all traffic, which routerctl grade prints.",
-	"thinned": "This sample has less than their share of long conversations. Its weights are not used here.",
+	"moved": "These are only requests that move between two plans, so their cost and quality " +
+		"are not those of all traffic.",
+	"thinned": "This sample has less than their share of long conversations. Mean scores weigh them back; " +
+		"counts, costs, the sweep and learn take each line once.",
 }
 
 // gradedTokens reads the counts that routerctl grade writes beside a request's

@@ -74,6 +74,10 @@ type Record struct {
 	Tokens map[string]simulate.Usage
 	// TokensEstimated says that some of those are no provider's counts.
 	TokensEstimated bool
+	// Weight is how many requests a graded one stands for, and 0 in any other record.
+	Weight float64
+	// MovedShare is set where only requests that move between two plans were graded. It is their share of all.
+	MovedShare float64
 	// Merged counts the further copies of this record's calls that the input
 	// holds: logged twice, or repeated by a wrapper. They make no records.
 	Merged int
