@@ -39,7 +39,8 @@ func TestLearnPaysOnlyTheJudgeAndOnlyOnce(t *testing.T) {
 		fmt.Fprintln(&requests, []string{"hello there", "slow SQL"}[i%2], i)
 	}
 	p.write("requests.txt", requests.String())
-	p.write("routerctl.yaml", "prices: {models: {judge: {input: 1, output: 1}, lite: {input: 1, output: 1}, pro: {input: 9, output: 9}}}")
+	p.write("routerctl.yaml", "prices: {models: {judge: {input: 1, output: 1}, "+
+		"lite: {input: 1, output: 1}, pro: {input: 9, output: 9}}}")
 	const common = "@plan.yaml @requests.txt --config @routerctl.yaml --journal @journal "
 	for _, flags := range []string{"--live --out @live", "--out @stored"} {
 		report := learnt(t, p.dir, common+flags)
@@ -72,7 +73,8 @@ func TestLearnReadsPromptArguments(t *testing.T) {
 				messages, body, i/2, team)
 		}
 		dir := exampleFolder(t)
-		report := learnt(t, dir, "@fixtures/helpdesk.yaml --label team --out @out "+scratchFile(t, "args.jsonl", lines.String()))
+		transcript := scratchFile(t, "args.jsonl", lines.String())
+		report := learnt(t, dir, "@fixtures/helpdesk.yaml --label team --out @out "+transcript)
 		if report.HeldOut.Quality != 1 {
 			t.Errorf("%s: got %+v", messages, report.HeldOut)
 		}

@@ -72,7 +72,8 @@ func NewOutput(folder string, source Source, options Options) (*Output, error) {
 		}
 	}
 	if len(router.Escalation.Signals) > 0 {
-		o.notes = append(o.notes, "The figures leave escalation out, and "+suiteName+" needs fakes or --exec for its signals.")
+		note := "The figures leave escalation out, and " + suiteName + " needs fakes or --exec for its signals."
+		o.notes = append(o.notes, note)
 	}
 	o.text = planText{o.job.Files[0], router}
 	if _, err := o.planWith(classifierStrategy("", "")); err != nil {
@@ -123,7 +124,8 @@ func (o *Output) joinFiles(router *plan.Router) (*plan.Router, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.notes = append(o.notes, fmt.Sprintf("%s joins the job's %d files, without their comments.", planName, len(o.job.Files)))
+	note := fmt.Sprintf("%s joins the job's %d files, without their comments.", planName, len(o.job.Files))
+	o.notes = append(o.notes, note)
 	o.job = plan.Parse(plan.Source{Name: planName, Data: []byte(joined.Text)})
 	return o.job.Router(router.Path())
 }
@@ -159,7 +161,10 @@ func classifierStrategy(file, hash string) *plan.Node {
 	return object(
 		field("strategy_type", text(string(plan.Custom))),
 		field("strategy_executor_class", text(classifier.Class)),
-		field("strategy_args", object(field(classifier.FileArgument, text(file)), field(classifier.HashArgument, text(hash)))),
+		field("strategy_args", object(
+			field(classifier.FileArgument, text(file)),
+			field(classifier.HashArgument, text(hash)),
+		)),
 	)
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,12 +88,12 @@ func fingerprint(text string, args []classifier.Arg) uint64 {
 		}
 		return unicode.ToLower(c)
 	}
-	hash := sha256.New()
-	io.WriteString(hash, strings.Map(essence, text))
+	content := []byte(strings.Map(essence, text))
 	for _, arg := range args {
-		io.WriteString(hash, " "+arg.Name+" "+strings.Map(essence, arg.Text))
+		content = append(content, " "+arg.Name+" "+strings.Map(essence, arg.Text)...)
 	}
-	return binary.BigEndian.Uint64(hash.Sum(nil))
+	sum := sha256.Sum256(content)
+	return binary.BigEndian.Uint64(sum[:])
 }
 
 // split divides rows, which it names by their indexes.

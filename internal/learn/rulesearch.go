@@ -231,7 +231,9 @@ func (s *ruleSearch) size(id int32) int {
 // add uses a term, unless its rule has a wider form of it. Narrower forms go, if it beats them.
 func (s *ruleSearch) add(id int32) {
 	s.barred[id] = true
-	siblings := slices.DeleteFunc(slices.Clone(s.chosen), func(other int32) bool { return s.ruleOf[other] != s.ruleOf[id] })
+	siblings := slices.DeleteFunc(slices.Clone(s.chosen), func(other int32) bool {
+		return s.ruleOf[other] != s.ruleOf[id]
+	})
 	if slices.ContainsFunc(siblings, func(other int32) bool { return s.index.covers(other, id) }) {
 		return
 	}

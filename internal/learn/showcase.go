@@ -30,10 +30,12 @@ func (t *task) showcase(f *family) ([]Example, error) {
 		return nil, err
 	}
 	byModel := make([][]*row, len(t.Candidates))
+	abstained := map[*row]bool{}
 	for i, r := range rows {
 		choice := int(choices[0][i])
 		if choice == abstention {
 			choice = t.Default
+			abstained[r] = true
 		}
 		byModel[choice] = append(byModel[choice], r)
 	}
@@ -42,6 +44,10 @@ func (t *task) showcase(f *family) ([]Example, error) {
 		rank := func(r *row) int {
 			if !t.isRight(r, candidate) {
 				return math.MaxInt32
+			}
+			// The default model may have a rule too, which some case should reach.
+			if abstained[r] {
+				return math.MaxInt32/2 + r.length
 			}
 			return max(r.length, shortEnough)
 		}

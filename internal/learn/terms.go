@@ -219,7 +219,8 @@ func (x *termIndex) pattern(ids []int32) string {
 	letter := x.letterClass()
 	before, after := "(?<!"+letter+")", "(?!"+letter+")"
 	var parts []string
-	for kind, around := range [][2]string{whole: {before, after}, stem: {before, ""}, opening: {"^", after}, anywhere: {}} {
+	frames := [][2]string{whole: {before, after}, stem: {before, ""}, opening: {"^", after}, anywhere: {}}
+	for kind, around := range frames {
 		var texts []string
 		for _, id := range ids {
 			if t := x.terms[id]; t.kind == termKind(kind) {

@@ -128,8 +128,11 @@ func learntComparisons(r *learn.Report) section {
 	for _, c := range shownComparisons(r) {
 		interval := scale.gain(c.Interval[0]) + " to " + scale.gain(c.Interval[1])
 		verdict := c.Verdict
-		if verdict == learn.Teacher {
+		switch {
+		case verdict == learn.Teacher:
 			verdict = "its imitation"
+		case verdict == learn.Cheaper && c.Interval[1] < 0:
+			verdict = "cheaper, worse"
 		}
 		s.row(c.Name(), scale.level(c.Quality), learntDollars(c.Cost), scale.gain(c.Gain), interval, verdict)
 	}
