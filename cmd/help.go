@@ -95,7 +95,11 @@ func commandsByStep(root *cobra.Command) []section[*cobra.Command] {
 
 func flagsByTopic(command *cobra.Command) []section[*pflag.Flag] {
 	named := map[string]*pflag.Flag{}
-	add := func(flag *pflag.Flag) { named[flag.Name] = flag }
+	add := func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			named[flag.Name] = flag
+		}
+	}
 	command.InheritedFlags().VisitAll(add)
 	command.LocalFlags().VisitAll(add)
 	return arrange(topics, command.Name(), named)
