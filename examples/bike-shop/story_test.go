@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheStory(t *testing.T) {
+	testenv.DependOnProject(t)
 	folder := filepath.Join(t.TempDir(), "a new folder")
 	// The server shares this output, so the call returns only once it has ended too.
 	output, err := exec.Command(testenv.Program(t, "sh"), "run.sh", folder).CombinedOutput()

@@ -40,6 +40,7 @@ func (r report) row() string {
 }
 
 func TestTheTableIsWhatLearnReports(t *testing.T) {
+	testenv.DependOnProject(t)
 	var log bytes.Buffer
 	if err := writeLog(&log, testenv.Data(t, "routellm/gsm8k_responses.csv")); err != nil {
 		t.Fatal(err)

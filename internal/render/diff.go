@@ -54,12 +54,19 @@ func outcomeOf(r *diff.Router) outcome {
 		return untouched
 	case (r.Equivalent == nil || *r.Equivalent) && len(swapsOf(r)) > 0:
 		return swapsModels
-	case r.Equivalent == nil:
+	case r.Equivalent == nil && !movesInTraffic(r):
 		return notProved
+	case r.Equivalent == nil:
+		return selectsOthers
 	case *r.Equivalent:
 		return selectsTheSame
 	}
 	return selectsOthers
+}
+
+// movesInTraffic reports whether a replay has shown what no proof could.
+func movesInTraffic(r *diff.Router) bool {
+	return r.Traffic != nil && r.Traffic.Baseline != nil && r.Traffic.Baseline.Changed > 0
 }
 
 func swapsOf(r *diff.Router) []score.Swap {
@@ -214,7 +221,7 @@ func (v routerView) heading() section {
 	for _, swap := range swapsOf(v.Router) {
 		s.note("What goes to %s now reaches %s, and no longer %s.", swap.Name, swap.New, swap.Old)
 	}
-	if v.Equivalent == nil {
+	if v.Equivalent == nil && !movesInTraffic(v.Router) {
 		s.note("Not proved, because %s.", v.Why)
 	}
 	if v.copies != nil {

@@ -55,8 +55,8 @@ func (r *Reader) View(place int) *View {
 	return v
 }
 
-const alteredCaveat = "'%s' is declared otherwise than before, so marks that were made for the old plan " +
-	"do not hold for it. routerctl grade --against scores both versions; give its lines to --labels."
+const alteredCaveat = "'%s' is declared otherwise than before, so what was measured for the old plan " +
+	"does not hold for it. Only the scores of grade --against, which has both versions, count."
 
 // IsAltered reports whether a candidate's quality may differ between the plans although its
 // model id does not. A label says only which model is right, whatever that is sent.
@@ -106,7 +106,8 @@ func (v *View) caveatOn(name string, router *plan.Router) string {
 	}
 	remedy := "A label cannot say how another model does; compare scores instead."
 	if r.options.Scored() {
-		remedy = fmt.Sprintf("Give scores under the providers' model ids, as in --score %s=FIELD.", v.IDs[name])
+		remedy = fmt.Sprintf("Those under the providers' model ids do: grade --against writes them, "+
+			"or name them as in --score %s=FIELD.", v.IDs[name])
 	}
 	if r.owners[name] == "" {
 		return fmt.Sprintf("The plans have different models behind '%s', so the %ss under that name count for neither. %s",
