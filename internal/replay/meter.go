@@ -2,7 +2,6 @@ package replay
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"routerctl/internal/price"
@@ -78,16 +77,23 @@ type bill struct {
 	discount float64
 }
 
+func usageOf(tokens *runfile.Tokens) simulate.Usage {
+	return simulate.Usage{
+		Input: tokens.Input, Output: tokens.Output, Reasoning: tokens.Reasoning,
+		CachedInput: tokens.CachedInput, CacheWrite: tokens.CacheWrite, CacheWriteHour: tokens.CacheWriteHour,
+	}
+}
+
 func billOf(rate *price.Rate, tokens runfile.Tokens, free bool) bill {
+	return billUsage(rate, usageOf(&tokens), free)
+}
+
+func billUsage(rate *price.Rate, usage simulate.Usage, free bool) bill {
 	if free {
 		return bill{cost: runfile.USD(0)}
 	}
 	if rate == nil {
 		return bill{}
-	}
-	usage := simulate.Usage{
-		Input: tokens.Input, Output: tokens.Output, Reasoning: tokens.Reasoning,
-		CachedInput: tokens.CachedInput, CacheWrite: tokens.CacheWrite, CacheWriteHour: tokens.CacheWriteHour,
 	}
 	warm := rate.Cost(usage)
 	billed := bill{cost: runfile.USD(warm).Rounded()}
@@ -220,46 +226,6 @@ func tokensAt(call *runfile.Call, prompt int, input *sizes) runfile.Tokens {
 		tokens.Input = input.input(call.Round, prompt)
 	}
 	return tokens
-}
-
-// appendAlways prices an answered request's accepted calls at each candidate.
-func (m *meter) appendAlways(always []runfile.ModelCost, d *runfile.Decision, input *sizes) []runfile.ModelCost {
-	if m.prices == nil || d.AnswerCall() == nil {
-		return always
-	}
-	for i := range m.candidates {
-		always = append(always, m.costAt(&m.candidates[i], d.Calls, input))
-	}
-	return always
-}
-
-// costAt prices the accepted ones of some calls at one candidate.
-func (m *meter) costAt(c *candidate, calls []runfile.Call, input *sizes) runfile.ModelCost {
-	prompt := m.promptOf(c, input.request)
-	total := runfile.Dollars{Known: c.rate != nil}
-	discounts, discounted := make([]float64, 0, 8), false
-	for i := range calls {
-		call := &calls[i]
-		if !call.Accepted() {
-			continue
-		}
-		tokens := tokensAt(call, prompt, input)
-		if own, graded := input.graded[c.name]; graded && call.Purpose == simulate.ForAnswer && call.Model != c.name {
-			tokens = recordedTokens(&own)
-		}
-		billed := billOf(c.rate, tokens, call.Free)
-		total = total.Plus(billed.cost)
-		if billed.discount != 0 && !followsRecording(call) {
-			billed.discount = 0
-		}
-		discounts = append(discounts, billed.discount)
-		discounted = discounted || billed.discount != 0
-	}
-	cost := runfile.ModelCost{Model: c.name, Cost: total.Rounded()}
-	if discounted {
-		cost.CacheDiscounts = slices.Clone(discounts)
-	}
-	return cost
 }
 
 // unixMS is 0 for a time that is not known.
