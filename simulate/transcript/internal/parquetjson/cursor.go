@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding/rle"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -110,7 +109,7 @@ func (c *cursor) take() cell {
 
 func (c *cursor) readPage() error {
 	var header format.PageHeader
-	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(c.chunk)).Decode(&header); err != nil {
+	if err := decodeThrift(c.chunk, int(min(c.chunkSize, maxPage)), &header); err != nil {
 		return errBadPage
 	}
 	size, whole := int(header.CompressedPageSize), int(header.UncompressedPageSize)
@@ -177,6 +176,9 @@ func (c *cursor) readVersion2(header *format.DataPageHeaderV2, whole int) (err e
 }
 
 func (c *cursor) decodePage(count int, repetitions, definitions []byte, encoding format.Encoding, data []byte) error {
+	if count < 0 || int64(count) > c.unread || !valuesFit(data, encoding, count) {
+		return errBadPage
+	}
 	var errs [3]error
 	c.repetitions, errs[0] = decodeLevels(c.repetitions, repetitions, c.maxRepetition, count)
 	c.definitions, errs[1] = decodeLevels(c.definitions, definitions, c.maxDefinition, count)
@@ -197,10 +199,15 @@ func (c *cursor) decodePage(count int, repetitions, definitions []byte, encoding
 }
 
 func decodeLevels(levels, data []byte, maxLevel, count int) (_ []byte, err error) {
-	if maxLevel > 0 {
-		levels, err = (&rle.Encoding{BitWidth: bits.Len(uint(maxLevel))}).DecodeLevels(levels, data)
+	if maxLevel == 0 {
+		return levels, nil
 	}
-	if err != nil || count < 0 || maxLevel > 0 && len(levels) < count {
+	width := bits.Len(uint(maxLevel))
+	if !runsFit(data, width, count) {
+		return nil, errBadPage
+	}
+	levels, err = (&rle.Encoding{BitWidth: width}).DecodeLevels(levels, data)
+	if err != nil || len(levels) < count {
 		return nil, errBadPage
 	}
 	return levels, nil
@@ -214,6 +221,10 @@ func (c *cursor) unpack(data []byte, size int) (_ []byte, err error) {
 	decode := decompressor(c.codec)
 	if decode == nil {
 		return nil, fmt.Errorf("it is compressed with %v; write the file with Snappy, gzip or zstd", c.codec)
+	}
+	// Snappy starts with the size, and makes room for it.
+	if claimed, _ := binary.Uvarint(data); c.codec == format.Snappy && claimed != uint64(size) {
+		return nil, errBadPage
 	}
 	c.unpacked, err = decode(slices.Grow(c.unpacked[:0], size), data)
 	if err != nil || len(c.unpacked) != size {

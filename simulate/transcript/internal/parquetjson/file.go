@@ -6,12 +6,13 @@
 package parquetjson
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -46,7 +47,7 @@ func Open(from io.ReaderAt, size int64) (f *File, err error) {
 		return nil, errBadFooter
 	}
 	var metadata format.FileMetaData
-	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(footer)).Decode(&metadata); err != nil {
+	if err := decodeThrift(bytes.NewReader(footer), len(footer), &metadata); err != nil || len(metadata.Schema) == 0 {
 		return nil, errBadFooter
 	}
 	schema := schemaReader{elements: metadata.Schema[1:]}
@@ -59,7 +60,11 @@ var errBadFooter = errors.New("the Parquet footer is damaged")
 
 // blameFile turns a panic into an error. Lengths and indexes that a damaged file gets wrong cause one.
 func blameFile(err *error) {
-	if cause := recover(); cause != nil {
+	cause := recover()
+	if _, internal := cause.(runtime.Error); internal {
+		cause = "a length or an index is out of range"
+	}
+	if cause != nil {
 		*err = fmt.Errorf("the Parquet data is damaged: %v", cause)
 	}
 }

@@ -36,6 +36,12 @@ func writerFor(element *format.SchemaElement) scalarWriter {
 		return func(out []byte, v cell) []byte {
 			return appendTime(out, v.integer/perSecond, v.integer%perSecond*int64(unit))
 		}
+	case *format.TimeType:
+		unit := kind.Unit.Value.Duration()
+		return func(out []byte, v cell) []byte {
+			clock := time.Time{}.Add(time.Duration(v.integer) * unit)
+			return clock.AppendFormat(out, `"15:04:05.999999999"`)
+		}
 	case *format.DecimalType:
 		return func(out []byte, v cell) []byte { return appendDecimal(out, v, int(kind.Scale)) }
 	case *format.IntType:
@@ -70,6 +76,10 @@ func logicalType(element *format.SchemaElement) any {
 		return &format.DateType{}
 	case isMarked(element, deprecated.Decimal):
 		return &format.DecimalType{Scale: element.Scale.V}
+	case isMarked(element, deprecated.TimeMillis):
+		return &format.TimeType{Unit: format.TimeUnit{Value: &format.MilliSeconds{}}}
+	case isMarked(element, deprecated.TimeMicros):
+		return &format.TimeType{Unit: format.TimeUnit{Value: &format.MicroSeconds{}}}
 	case isMarked(element, deprecated.TimestampMillis):
 		return &format.TimestampType{Unit: format.TimeUnit{Value: &format.MilliSeconds{}}}
 	case isMarked(element, deprecated.TimestampMicros):
