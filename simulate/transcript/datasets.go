@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"routerctl/simulate"
@@ -135,8 +136,21 @@ func (d *decoder) readField(record, prompt value) error {
 	if err := d.addPrompt(prompt); err != nil {
 		return err
 	}
+	// A "system" of one word is likelier the name of a program.
+	if system := record.First("system_prompt", "system"); strings.Contains(system.Name(), " ") && system != prompt {
+		d.prependSystem(system.Str())
+	}
 	d.conversation(d.about(record))
 	return nil
+}
+
+// prependSystem puts the system prompt that stands beside a prompt before its messages, unless they have their own.
+func (d *decoder) prependSystem(text string) {
+	if text == "" || len(d.drafts) == 0 || d.drafts[0].Role == simulate.System {
+		return
+	}
+	system := simulate.Message{Role: simulate.System, Blocks: d.textBlocks(text)}
+	d.drafts = slices.Insert(d.drafts, 0, draft{Message: system})
 }
 
 const emptyPrompt = "an empty prompt"

@@ -10,6 +10,9 @@ var dateLayouts = []string{
 	time.DateOnly, "2006/1/2", "2.1.2006", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006",
 }
 
+// weekdayLayouts are those of mail, HTTP and Twitter's exports.
+var weekdayLayouts = []string{time.RFC1123Z, "Mon, 02 Jan 2006 15:04:05 GMT", time.RubyDate}
+
 var clockLayouts = []string{
 	"15:04:05", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04:05 Z07:00", "15:04:05 Z0700", "15:04:05 UTC",
 	"15:04", "15:04Z07:00", "3:04:05 PM", "3:04 PM",
@@ -19,6 +22,11 @@ var clockLayouts = []string{
 func writtenTime(text string) time.Time {
 	if when, err := time.Parse(time.RFC3339, text); err == nil {
 		return when
+	}
+	if text != "" && 'A' <= text[0] && text[0] <= 'Z' {
+		if when, isDate := parseAny(weekdayLayouts, text); isDate {
+			return when
+		}
 	}
 	date, clock := text, "00:00:00"
 	if colon := strings.IndexByte(text, ':'); colon >= 0 {

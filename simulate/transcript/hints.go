@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -105,7 +107,8 @@ func (b *fileBatcher) try(head string, options Options) (more string, ok bool) {
 // guessesIn looks for prompts under v, which is at path in a record. A record
 // that is alone in its file is likelier to be a document around the records.
 func guessesIn(v value, path string, depth int, alone bool) []guess {
-	inner, first := v.Inner(), v.Inner().At(0)
+	inner := textsIn(v.Name()).Or(v.Inner())
+	first := inner.At(0)
 	switch {
 	case depth == 0:
 		return nil
@@ -114,12 +117,16 @@ func guessesIn(v value, path string, depth int, alone bool) []guess {
 	case inner.Kind() == jsonscan.Object:
 		return guessesInObject(inner, path, depth, alone)
 	case path == "" && first.Kind() == jsonscan.String:
-		return []guess{{text: "0", score: scoreText}}
+		return guessesInRow(inner)
+	case first.Kind() == jsonscan.Array && path != "":
+		return guessesInRows(inner, path, depth, alone)
 	case first.Kind() == jsonscan.Object && path != "":
 		return guessesInList(inner, path, depth, alone)
 	case first.Kind() == jsonscan.String && inner.At(1).Exists() && slices.Contains(dialogueNames, lastName(path)) &&
 		(!alone || lastName(path) != "data"):
 		return []guess{{text: path, role: alternating, score: scoreRecord}}
+	case first.Kind() == jsonscan.String && lastName(path) == "columns":
+		return nil
 	case first.Kind() == jsonscan.String && alone && v.Kind() == jsonscan.Array:
 		return []guess{{records: path, score: textScore(path, first.Name())}}
 	case first.Kind() == jsonscan.String:
@@ -136,6 +143,10 @@ func guessesInObject(object value, path string, depth int, alone bool) []guess {
 	prefix := path
 	if path != "" {
 		prefix += "."
+	}
+	if alone && path != "" && object.Get("0").Name() != "" {
+		// pandas writes a column as an object, by the numbers of its rows.
+		return []guess{{records: path, score: textScore(path, object.Get("0").Name())}}
 	}
 	var guesses []guess
 	members, alike := 0, 0
@@ -157,7 +168,7 @@ func guessesInObject(object value, path string, depth int, alone bool) []guess {
 		}
 		guesses = append(guesses, found...)
 	}
-	if alone && alike > 0 && alike >= members-2 {
+	if alone && alike > 0 && alike >= members-2 && last.Get("0").Name() == "" {
 		// Records by their ids: a path into one of them would leave out the rest.
 		for i := range guesses {
 			guesses[i].score = min(guesses[i].score, 1)
@@ -179,6 +190,38 @@ func guessesInList(list value, path string, depth int, alone bool) []guess {
 	}
 	// Posts have an author and a text too.
 	return append(recordGuesses(first, path, depth, alone), guess{text: path, score: scoreText})
+}
+
+// guessesInRow looks at a record that is a list of cells.
+func guessesInRow(row value) []guess {
+	var guesses []guess
+	for i, cell := range row.Items() {
+		if i < otherFieldCount && strings.ContainsFunc(cell.Name(), unicode.IsLetter) {
+			guesses = append(guesses, guess{text: strconv.Itoa(i), score: textScore("", cell.Name())})
+		}
+	}
+	return guesses
+}
+
+// guessesInRows looks at a list of lists: a conversation in a list of its own, or a table.
+func guessesInRows(rows value, path string, depth int, alone bool) []guess {
+	if isChat(rows.At(0)) {
+		return guessesIn(rows.At(0), path+".0", depth-1, alone)
+	}
+	if !alone {
+		return nil
+	}
+	count := 0
+	for range rows.Items() {
+		count++
+	}
+	guesses := guessesInRow(rows.At(0))
+	for i := range guesses {
+		// Of a data set's splits, the largest is the likeliest.
+		guesses[i].records = path
+		guesses[i].score += 2 * bits.Len(uint(count))
+	}
+	return guesses
 }
 
 // recordGuesses takes item for one of the records under path.
@@ -234,7 +277,7 @@ func textScore(path, text string) int {
 	score := scoreText + 2*min(words, 6)
 	switch {
 	case holds("answer", "response", "output", "completion", "reply", "solution", "system", "assistant", "rejected"),
-		strings.HasSuffix(name, "id") && words < 2,
+		strings.HasSuffix(name, "id") && words < 2, holds("name", "email", "phone", "type", "status") && words < 4,
 		slices.Contains(timeNames, name), slices.Contains(speakerNames, name),
 		slices.Contains([]string{"tag", "label", "category", "intent", "name", "type", "url", "model"}, name):
 		return score - 20

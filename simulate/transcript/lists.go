@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"routerctl/simulate"
 	"routerctl/simulate/transcript/internal/jsonscan"
@@ -103,6 +102,26 @@ func holdsSpoken(text value) bool {
 	return strings.HasPrefix(text.Name(), "[{'") || isJSON(text.Name()) && isSpoken(text.Inner().At(0))
 }
 
+// textsIn returns the list of texts that a text spells out, as JSON or as Python prints it, or nothing.
+func textsIn(text string) value {
+	if !strings.HasPrefix(text, `["`) && !strings.HasPrefix(text, "['") || !strings.HasSuffix(text, "]") {
+		return value{}
+	}
+	list, err := new(jsonscan.Parser).Parse(text)
+	if err != nil {
+		list, err = new(jsonscan.Parser).Parse(pythonAsJSON(text))
+	}
+	if err != nil {
+		return value{}
+	}
+	for _, item := range list.Items() {
+		if item.Kind() != jsonscan.String {
+			return value{}
+		}
+	}
+	return list
+}
+
 // messagesUnder is messageList for lists whose speakers may have other names.
 func (d *decoder) messagesUnder(record value, key string) error {
 	before := len(d.drafts)
@@ -118,33 +137,12 @@ func (d *decoder) addPrompt(prompt value) error {
 	if d.addMarkedTurns(prompt.Name()) {
 		return nil
 	}
+	if texts := textsIn(prompt.Name()); texts.Exists() && d.RoleField != noRoles {
+		prompt = texts
+	}
 	read := func() error { return d.anyMessages(prompt, simulate.User) }
 	if prompt.Kind() == jsonscan.String && d.RoleField == "" && !holdsSpoken(prompt) {
 		return read()
 	}
 	return d.spokenList(prompt, read)
-}
-
-// turnMarks are what data sets put before the user's and the assistant's turns, where a conversation is one text.
-var turnMarks = [][2]string{
-	{"\n\nHuman: ", "\n\nAssistant:"}, {"### Human: ", "### Assistant:"}, {"<human>: ", "<bot>:"},
-}
-
-// addMarkedTurns adds such a text, and reports whether it is one.
-func (d *decoder) addMarkedTurns(text string) bool {
-	for _, marks := range turnMarks {
-		turns, marked := strings.CutPrefix(text, marks[0])
-		if !marked || !utf8.ValidString(turns) {
-			continue
-		}
-		for turn := range strings.SplitSeq(turns, marks[0]) {
-			asked, answer, _ := strings.Cut(turn, marks[1])
-			d.addText(simulate.User, strings.TrimSpace(asked))
-			if answer = strings.TrimSpace(answer); answer != "" {
-				d.addText(simulate.Assistant, answer)
-			}
-		}
-		return true
-	}
-	return false
 }

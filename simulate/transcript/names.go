@@ -23,13 +23,13 @@ var (
 	speakerNames = []string{
 		"role", "sender", "author", "speaker", "from", "author.role", "sender.role", "message.role",
 		"messagerole", "authorrole", "senderrole", "speakerrole", "sendertype", "authortype",
-		"sender.type", "author.type", "actor", "participant", "direction", "isuser", "isbot", "inbound",
+		"sender.type", "author.type", "actor", "participant", "direction", "authorid", "senderid",
 	}
 	// kindNames say who speaks only if they hold a role.
 	kindNames         = []string{"type", "message.type", "messagetype", "source"}
 	conversationNames = []string{
 		"conversationid", "convid", "convoid", "threadid", "chatid", "sessionid", "dialogueid", "dialogid",
-		"messagetreeid", "ticketid", "conversation.id", "conversation", "thread", "session", "chat",
+		"messagetreeid", "threadts", "ticketid", "conversation.id", "conversation", "thread", "session", "chat",
 		"conv", "dialogue", "dialog", "ticket", "conversationuuid", "caseid", "callid", "roomid", "channelid",
 	}
 	messageIDNames = []string{"messageid", "id", "uuid"}

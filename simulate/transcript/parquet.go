@@ -130,7 +130,7 @@ var datasetKeys = []string{
 	"customid", "questionid", "url", "body", "params", "model", "system", "messages", "conversations", "turns",
 	"instructions", "previousresponseid", "output", "response", "history", contextName, "tools", "functions",
 	"toolconfig", "config", "toolcalls", "toolcallid", "functioncall", "contents", "systeminstruction",
-	"request", "key", "mapping", "currentnode", "@timestamp",
+	"request", "key", "mapping", "currentnode", "@timestamp", "systemprompt",
 }
 
 // isNeeded reports whether reading a data set may look at a column.
@@ -142,7 +142,7 @@ func isNeeded(column string, options *Options) bool {
 	}
 	usual := slices.Concat(datasetKeys, askNames, chatNames, speakerNames, kindNames,
 		conversationNames, messageIDNames, parentNames, positionNames, timeNames)
-	return namesColumn(named, column) || namesColumn(usual, column)
+	return namesColumn(named, column) || namesColumn(usual, column) || flaggedRole(column) != ""
 }
 
 // namesColumn reports whether one of paths is the column, or leads into it.

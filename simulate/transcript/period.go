@@ -12,7 +12,8 @@ import (
 const outsidePeriod = "outside the period of --since and --until"
 
 var errNoTime = errors.New("the record has no time that can be read, so --since and --until cannot place it: " +
-	"it needs a field such as timestamp or date, written like 2026-12-01 09:30 (01/12/2026 is ambiguous, and not read)")
+	"it needs a field such as timestamp or date, written like 2026-12-01 09:30 " +
+	"(01/12/2026 is ambiguous, and not read; nor is a spreadsheet's day number, such as 46357)")
 
 func (o *Options) checkPeriod() error {
 	if o.Until.IsZero() || o.Since.Before(o.Until) {

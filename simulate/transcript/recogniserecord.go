@@ -42,6 +42,8 @@ func (d *decoder) recognise(record value) (format, error) {
 	switch {
 	case name == "flink":
 		return format{}, errFlinkRecord
+	case name == "openai-responses" && unsure && asksBesideInput(record):
+		return format{}, errors.New(`the record has a "question" that is not in its "input"; try --text question+input`)
 	case name == "openai-responses" && record.Get(contextName).Name() != "" && record.Get("input").Name() != "":
 		return format{name: otherJSON, read: readPrompt}, nil
 	case name != "":
@@ -60,6 +62,11 @@ func (d *decoder) recognise(record value) (format, error) {
 	return format{}, &unreadShape{
 		"no known format has " + shape(record), "name the field that holds the prompt with --text",
 	}
+}
+
+func asksBesideInput(record value) bool {
+	input, question := record.Get("input"), record.Get("question").Name()
+	return input.Kind() == jsonscan.String && question != "" && !strings.Contains(input.Name(), question)
 }
 
 // holdsCalls reports whether a log's record is an export of many calls, so that its own fields are none of theirs.

@@ -48,6 +48,9 @@ func (b *fileBatcher) chooseText() error {
 		return b.tryRecords(newPrefixCutter(s), nil)
 	}
 	newline := newlineOf(s.text)
+	if !forced && !tabular && options.TextField == "" && len(options.Fields) == 0 && b.chooseBlocks(newline) {
+		return nil
+	}
 	if options.Format != "text" {
 		if found, err := b.chooseTable(newline, tabular); found || err != nil {
 			return err
@@ -61,7 +64,12 @@ func (b *fileBatcher) chooseText() error {
 	case len(options.Fields) > 0:
 		return fmt.Errorf("there is no column %q: the file is plain text, with no header", options.Fields[0])
 	}
-	lines := &table{dialect: dialect{newline: newline, width: 1}, id: -1, time: -1}
+	if !forced {
+		if err := b.refuseTabbed(newline); err != nil {
+			return err
+		}
+	}
+	lines := &table{dialect: dialect{newline: newline, width: 1}, system: -1, id: -1, time: -1}
 	b.file.format = "text"
 	b.cutter, b.file.decode = &rowCutter{source: s, dialect: lines.dialect}, lines.decode
 	return nil
@@ -123,6 +131,9 @@ func (b *fileBatcher) chooseTable(newline byte, known bool) (bool, error) {
 	s, options := b.source, b.file.options
 	known = known || options.TextField != ""
 	t := findTable(s.text, s.done, b.dialects(newline), options.TextField, known)
+	if t == nil && namesNumberedColumn(options.TextField) {
+		t = headerless(s.text, s.done, b.dialects(newline))
+	}
 	if t == nil {
 		var regular bool
 		t, regular = guessHeader(s.text, s.done, b.dialects(newline))
@@ -140,8 +151,14 @@ func (b *fileBatcher) chooseTable(newline byte, known bool) (bool, error) {
 		b.file.format = "tsv"
 	}
 	err := b.readTable(t, sample)
-	if _, unread := errors.AsType[*unreadShape](err); unread && areNames(t.header) {
-		err = withWayOut(err, b.wayOut(head, sample, 0))
+	if _, unread := errors.AsType[*unreadShape](err); !unread {
+		return true, err
+	}
+	if areNames(t.header) && !asksLikeItsRows(t.header, sample) {
+		return true, withWayOut(err, b.wayOut(head, sample, 0))
+	}
+	if flags := b.headerlessFlags(head, newline); flags != "" {
+		err = fmt.Errorf("%w; if these are columns with no header, try %s", err, flags)
 	}
 	return true, err
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"routerctl/simulate"
+	"routerctl/simulate/transcript/internal/jsonscan"
 )
 
 // A field called "role" or "author" may as well hold a job title or a name, and
@@ -18,6 +18,11 @@ import (
 func (l *messageLayout) likeliestSpeaker(sample []value, names fieldNames) string {
 	best, most := names.first(speakerNames), 0
 	others := slices.Sorted(maps.Keys(names))
+	if best != "" && lookup(sample[0], best).Kind() == jsonscan.Object {
+		// A speaker who is an object goes by a field of it.
+		inner := plainName(best) + "."
+		best = cmp.Or(names.first([]string{inner + "name", inner + "username", inner + "id"}), best)
+	}
 	for _, name := range slices.Concat(speakerNames, kindNames, others[:min(len(others), otherFieldCount)]) {
 		field := names[name]
 		if field == "" || field == l.text {
@@ -28,6 +33,14 @@ func (l *messageLayout) likeliestSpeaker(sample []value, names fieldNames) strin
 		twoSided := count.users > 0 && count.assistants > 0 && count.strangers == 0
 		if roles := count.users + count.assistants; roles > most && (usual || twoSided) {
 			best, most = field, roles
+		}
+	}
+	if count := countRoles(sample, best); count.users > 0 && count.assistants > 0 {
+		return best
+	}
+	for _, name := range others {
+		if trial := *l; trial.learnFlag(sample, names[name], false) {
+			return names[name]
 		}
 	}
 	return best
@@ -65,8 +78,8 @@ func (l *messageLayout) assignRoles(sample []value, named, together bool) (bool,
 	has := func(wanted string) bool {
 		return slices.ContainsFunc(speakers, func(name string) bool { return strings.EqualFold(name, wanted) })
 	}
-	if l.user == "" {
-		l.user = userByTruth(field, speakers)
+	if l.user == "" && l.learnFlag(sample, l.speaker, named) {
+		return true, nil
 	}
 	if l.user != "" {
 		l.strangers = simulate.Assistant
@@ -112,19 +125,6 @@ func isAssistant(name string) bool { return roleOf(name) == simulate.Assistant }
 func firstWithRole(speakers []string, role simulate.Role) string {
 	for _, name := range speakers {
 		if speakerRole(name) == role {
-			return name
-		}
-	}
-	return ""
-}
-
-// userByTruth returns the user's value of a field that is true or false, such as is_bot.
-func userByTruth(field string, speakers []string) string {
-	if !slices.Contains([]string{"isuser", "inbound", "isbot"}, field) {
-		return ""
-	}
-	for _, name := range speakers {
-		if truth, err := strconv.ParseBool(name); err == nil && truth == (field != "isbot") {
 			return name
 		}
 	}

@@ -35,6 +35,8 @@ type messageLayout struct {
 	user string
 	// strangers is the role of a speaker with no usual name, or "" if there can be none.
 	strangers simulate.Role
+	// flagged is the role of a message whose speaker is true, where that field is a flag.
+	flagged simulate.Role
 }
 
 // speakerRole adds what help desks call the two sides to the roles of chat formats.
@@ -43,7 +45,7 @@ func speakerRole(name string) simulate.Role {
 		return role
 	}
 	switch plainName(name) {
-	case "customer", "client", "visitor", "enduser", "usr", "inbound", "incoming":
+	case "customer", "client", "visitor", "lead", "requester", "enduser", "usr", "inbound", "incoming":
 		return simulate.User
 	case "agent", "support", "operator", "llm", "claude", "gemini", "copilot", "outbound", "outgoing":
 		return simulate.Assistant
@@ -64,6 +66,8 @@ func (l *messageLayout) role(record value) simulate.Role {
 	switch {
 	case l.speaker == "", l.user != "" && strings.EqualFold(speaker, l.user):
 		return simulate.User
+	case l.flagged != "":
+		return l.roleByFlag(speaker)
 	case speaker == "":
 		return ""
 	}
@@ -92,9 +96,13 @@ func mayBeMessage(record value, options *Options) bool {
 	}
 	names := fieldNamesOf(record)
 	for _, name := range names {
-		if role := lookup(record, name).Name(); len(role) <= len("assistant") && roleOf(role) != "" {
+		if role := lookup(record, name).Name(); len(role) <= len("assistant") && roleOf(role) != "" || flaggedRole(name) != "" {
 			return true
 		}
+	}
+	// In Slack's exports, only a later message may show that there is a bot.
+	if names["user"] != "" && names["ts"] != "" {
+		return true
 	}
 	return options.namesMessages() || names.first(speakerNames) != ""
 }
@@ -150,7 +158,7 @@ func learnMessages(sample []value, options *Options, together bool) (*messageLay
 	case found:
 		return l, nil
 	case options.ConversationField != "":
-		l.speaker = ""
+		l.speaker, l.flagged = "", ""
 		return l, nil
 	}
 	return nil, nil

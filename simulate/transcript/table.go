@@ -17,7 +17,7 @@ type table struct {
 	// end is the length of the text up to the first row of data.
 	end int
 	// These are columns, and -1 where there is none.
-	prompt, id, time int
+	prompt, system, id, time int
 	// more are the columns that hold the rest of the prompt.
 	more   []int
 	fields []int
@@ -35,8 +35,8 @@ func (t *table) bind(options *Options) error {
 	case len(columns) == 0 && areNames(t.header):
 		return &unreadShape{"no column is named prompt or text: found " + listed(t.header), "name it with --text"}
 	case len(columns) == 0:
-		return fmt.Errorf("no column is named prompt or text: found %s; "+
-			"name it with --text, or use --input-format text if there is no header", listed(t.header))
+		return &unreadShape{"no column is named prompt or text: found " + listed(t.header),
+			"name it with --text, or use --input-format text if there is no header"}
 	case len(columns) == 2 && slices.Contains(columns, instruction) && slices.Contains(columns, input):
 		columns, t.more = []int{instruction}, []int{input}
 	case len(columns) > 1:
@@ -45,6 +45,7 @@ func (t *table) bind(options *Options) error {
 			first, second, flag("--text", first))
 	}
 	t.prompt, t.id, t.time = columns[0], column(t.header, "id"), -1
+	t.system = column(t.header, "system_prompt")
 	context := column(t.header, contextName)
 	if context >= 0 && options.TextField == "" && takesContext(t.header[t.prompt], options) {
 		t.more = append(t.more, context)
@@ -139,6 +140,9 @@ func (t *table) decode(d *decoder, row piece) error {
 	if err := t.addPrompt(d, prompt); err != nil {
 		return err
 	}
+	if t.system != t.prompt {
+		d.prependSystem(unlessMissing(strings.TrimSpace(cell(t.system))))
+	}
 	d.conversation(about)
 	return nil
 }
@@ -162,7 +166,10 @@ func (t *table) addPrompt(d *decoder, cell string) error {
 			return d.addPrompt(v)
 		}
 	}
-	if t.separator == "" || !d.addMarkedTurns(cell) {
+	if texts := textsIn(cell); texts.Exists() && t.separator != "" && d.RoleField != noRoles {
+		return d.addPrompt(texts)
+	}
+	if d.Format == "text" || !d.addMarkedTurns(cell) {
 		d.addText(simulate.User, cell)
 	}
 	return nil

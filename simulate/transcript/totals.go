@@ -8,7 +8,7 @@ import (
 
 // isTotals reports whether a row is what a spreadsheet sums up under a table: such a word, and otherwise only figures.
 func isTotals(cells []string) bool {
-	const longest = 24
+	const longest = 32
 	if slices.ContainsFunc(cells, func(cell string) bool { return len(cell) > longest }) {
 		return false
 	}
@@ -29,8 +29,16 @@ func isTotals(cells []string) bool {
 }
 
 func isTotalsWord(cell string) bool {
-	switch plainName(strings.TrimRight(cell, ":")) {
-	case "total", "totals", "grandtotal", "subtotal", "sum", "average", "totalrows", "totalcount",
+	name := plainName(strings.TrimRight(cell, ":"))
+	if counted, isTotal := strings.CutPrefix(name, "total"); isTotal {
+		// A count may follow, as in "Total (20 rows)".
+		switch strings.Trim(counted, "():=,.0123456789") {
+		case "", "s", "rows", "count", "records", "prompts", "requests", "tickets":
+			return true
+		}
+	}
+	switch name {
+	case "grandtotal", "subtotal", "sum", "average",
 		"summe", "gesamt", "totale", "totaal", "итого", "合计", "总计", "合計":
 		return true
 	}
