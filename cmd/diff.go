@@ -139,13 +139,13 @@ func (f *diffFlags) plansSinceBase(ctx context.Context, a *app, paths []string) 
 		return sides, err
 	}
 	// A router that is named must be found even where nothing changed, or a misspelt name would pass every gate.
-	sides.pairs, err = diff.Since(history, f.routing.Router != "")
+	sides.pairs, err = history.Pairs(f.routing.Router != "")
 	sides.callers, sides.unseen = sides.pairs, history.Unseen
 	if err != nil || len(f.routing.Replies)+len(f.routing.Failures) == 0 {
 		return sides, err
 	}
 	// CI passes the same fakes whichever plans changed, so a model of any plan may be scripted.
-	sides.callers, err = diff.Since(history, true)
+	sides.callers, err = history.Pairs(true)
 	return sides, err
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"routerctl/internal/workspace"
 	"routerctl/plan"
 	"routerctl/validate"
 )
@@ -35,7 +34,7 @@ func Two(old, new *plan.Job, router string) (Versions, error) {
 			return Versions{}, fmt.Errorf("one side is a router alone, so --router must find its counterpart: %w", err)
 		}
 	}
-	return Versions{Old: workspace.Version{Job: old}, New: workspace.Version{Job: new}}, nil
+	return Versions{Old: Version{Job: old}, New: Version{Job: new}}, nil
 }
 
 // Compare compares each pair of versions, whatever their order.

@@ -1,14 +1,18 @@
 package diff
 
 import (
-	"slices"
-
-	"routerctl/internal/workspace"
 	"routerctl/plan"
 )
 
+// Version is a job at one point of a repository's history.
+type Version struct {
+	// Paths are the repository's names for Job.Files, where it comes from one.
+	Paths []string
+	Job   *plan.Job
+}
+
 // Versions is a job before and after. A side where it does not exist has no Paths, and an empty Job.
-type Versions struct{ Old, New workspace.Version }
+type Versions struct{ Old, New Version }
 
 // Status is Added, Removed, Renamed or Changed.
 func (v Versions) Status() Kind {
@@ -21,24 +25,4 @@ func (v Versions) Status() Kind {
 		return Renamed
 	}
 	return Changed
-}
-
-// Since pairs the jobs of a history whose files differ or, with all, every job.
-func Since(history *workspace.History, all bool) ([]Versions, error) {
-	sides, err := history.Sides(all)
-	if err != nil {
-		return nil, err
-	}
-	elsewhere := map[*plan.Job]bool{}
-	for _, version := range sides.Elsewhere {
-		elsewhere[version.Job] = true
-	}
-	pairs := PairVersions(append(sides.Old, sides.Elsewhere...), sides.New)
-	return slices.DeleteFunc(pairs, func(pair Versions) bool {
-		removedElsewhere := pair.Status() == Removed && elsewhere[pair.Old.Job]
-		// Such a job has an edited file only beside its plans.
-		samePaths := slices.Equal(pair.Old.Paths, pair.New.Paths)
-		unedited := samePaths && !slices.ContainsFunc(pair.New.Paths, history.IsEdited)
-		return removedElsewhere || unedited && !all
-	}), nil
 }

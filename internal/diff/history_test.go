@@ -7,16 +7,15 @@ import (
 	"strings"
 	"testing"
 
-	"routerctl/internal/workspace"
 	"routerctl/plan"
 )
 
 func TestPairVersions(t *testing.T) {
 	// A job is written "paths=text", with a comma between paths and a semicolon for a line break.
-	versions := func(jobs []string) (all []workspace.Version) {
+	versions := func(jobs []string) (all []Version) {
 		for _, written := range jobs {
 			paths, text, _ := strings.Cut(written, "=")
-			all = append(all, workspace.Version{Paths: strings.Split(paths, ","), Job: plan.Parse(plan.Source{Data: []byte(strings.ReplaceAll(text, ";", "\n"))})})
+			all = append(all, Version{Paths: strings.Split(paths, ","), Job: plan.Parse(plan.Source{Data: []byte(strings.ReplaceAll(text, ";", "\n"))})})
 		}
 		return all
 	}
@@ -44,14 +43,14 @@ func TestPairVersions(t *testing.T) {
 
 func TestThousandsOfRenamesFindTheirOwnPlans(t *testing.T) {
 	const count = 3000
-	version := func(folder string, i int, lines ...string) workspace.Version {
+	version := func(folder string, i int, lines ...string) Version {
 		text := "a: 1\nb: 2\nc: 3\n" + strings.Join(lines, "\n")
-		return workspace.Version{
+		return Version{
 			Paths: []string{fmt.Sprintf("%s/%d.yaml", folder, i)},
 			Job:   plan.Parse(plan.Source{Data: []byte(text)}),
 		}
 	}
-	var olds, edited, twins, editedTwins []workspace.Version
+	var olds, edited, twins, editedTwins []Version
 	for i := range count {
 		olds = append(olds, version("old", i, fmt.Sprint("own: ", i), "edited: no"))
 		edited = append(edited, version("new", count-1-i, fmt.Sprint("own: ", count-1-i), "edited: yes"))

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"routerctl/internal/workspace"
 	"routerctl/plan"
 )
 
 // PairVersions finds what became of each old job: the job with the same files,
 // else with some of them, else one that is much like it under another name.
-func PairVersions(olds, news []workspace.Version) []Versions {
+func PairVersions(olds, news []Version) []Versions {
 	m := &matcher{
 		olds:     traitsOf(olds),
 		news:     traitsOf(news),
@@ -26,7 +25,7 @@ func PairVersions(olds, news []workspace.Version) []Versions {
 	// Half of the lines is git's measure of a rename. The names survive a change of format too.
 	m.match(0.5, func(t traits) []set { return []set{t.lines, t.agents, t.stems} })
 
-	absent := workspace.Version{Job: &plan.Job{}}
+	absent := Version{Job: &plan.Job{}}
 	var pairs []Versions
 	for j, version := range news {
 		pair := Versions{Old: absent, New: version}
@@ -139,7 +138,7 @@ type set = map[string]bool
 
 type traits struct{ paths, content, stems, agents, lines set }
 
-func traitsOf(versions []workspace.Version) []traits {
+func traitsOf(versions []Version) []traits {
 	all := make([]traits, len(versions))
 	for i, version := range versions {
 		t := traits{paths: set{}, stems: set{}, agents: set{}, lines: set{}}

@@ -10,14 +10,13 @@ import (
 	"testing"
 
 	"routerctl/internal/diff"
-	"routerctl/internal/workspace"
 	"routerctl/plan"
 )
 
 // editedReport compares two jobs of many routers whose names, descriptions and patterns all hold text.
 func editedReport(t *testing.T, routers, candidates int, text string) *diff.Report {
 	t.Helper()
-	side := func(edit string) workspace.Version {
+	side := func(edit string) diff.Version {
 		var entries []any
 		for i := range routers {
 			names, descriptions := []string{text}, map[string]string{}
@@ -34,7 +33,7 @@ func editedReport(t *testing.T, routers, candidates int, text string) *diff.Repo
 		if err != nil {
 			t.Fatal(err)
 		}
-		return workspace.Version{Job: plan.Parse(plan.Source{Name: text, Data: data})}
+		return diff.Version{Job: plan.Parse(plan.Source{Name: text, Data: data})}
 	}
 	versions := diff.Versions{Old: side("before"), New: side("after")}
 	p := &diff.Plan{Old: []string{versions.Old.Job.Files[0].Name}, New: []string{versions.New.Job.Files[0].Name}, Status: diff.Changed}

@@ -11,7 +11,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"routerctl/internal/diff"
 	"routerctl/internal/git"
+	"routerctl/plan"
 )
 
 // History compares the working tree with a revision.
@@ -28,11 +30,11 @@ type History struct {
 	edited     map[string]bool
 }
 
-// Sides are the jobs before and after a change.
-type Sides struct {
-	Old, New []Version
+// bothSides are the jobs before and after a change.
+type bothSides struct {
+	Old, New []diff.Version
 	// Elsewhere holds the jobs outside the scope that no longer exist: a new one may be one of them, renamed.
-	Elsewhere []Version
+	Elsewhere []diff.Version
 }
 
 // Since opens the history of the plans under paths, or without any of all plans.
@@ -112,8 +114,28 @@ func reaches(entry, folder string) bool {
 	return true
 }
 
-// Sides loads the jobs in scope whose files differ or, with all, every job.
-func (h *History) Sides(all bool) (sides Sides, err error) {
+// Pairs pairs the jobs whose files differ or, with all, every job.
+func (h *History) Pairs(all bool) ([]diff.Versions, error) {
+	sides, err := h.sides(all)
+	if err != nil {
+		return nil, err
+	}
+	elsewhere := map[*plan.Job]bool{}
+	for _, version := range sides.Elsewhere {
+		elsewhere[version.Job] = true
+	}
+	pairs := diff.PairVersions(append(sides.Old, sides.Elsewhere...), sides.New)
+	return slices.DeleteFunc(pairs, func(pair diff.Versions) bool {
+		removedElsewhere := pair.Status() == diff.Removed && elsewhere[pair.Old.Job]
+		// Such a job has an edited file only beside its plans.
+		samePaths := slices.Equal(pair.Old.Paths, pair.New.Paths)
+		unedited := samePaths && !slices.ContainsFunc(pair.New.Paths, h.isEdited)
+		return removedElsewhere || unedited && !all
+	}), nil
+}
+
+// sides loads the jobs in scope whose files differ or, with all, every job.
+func (h *History) sides(all bool) (sides bothSides, err error) {
 	oldFiles := h.then.matching(h.scope...)
 	oldJobs := h.then.jobsWith(oldFiles)
 	newJobs := h.now.jobsWith(h.now.matching(h.scope...))
@@ -138,7 +160,7 @@ func (h *History) Sides(all bool) (sides Sides, err error) {
 }
 
 // keepFormerPlans makes sure that a plan which an edit made unrecognisable is broken, not removed.
-func keepFormerPlans(jobs [][]File, olds []Version) {
+func keepFormerPlans(jobs [][]File, olds []diff.Version) {
 	wasPlan := map[string]bool{}
 	for _, version := range olds {
 		for _, file := range version.Paths {
@@ -156,13 +178,13 @@ func keepFormerPlans(jobs [][]File, olds []Version) {
 func (h *History) settled(oldJobs, newJobs [][]File) [][]File {
 	onBothSides := withoutJobs(newJobs, withoutJobs(newJobs, oldJobs))
 	return slices.DeleteFunc(onBothSides, func(job []File) bool {
-		return slices.ContainsFunc(job, func(file File) bool { return h.IsEdited(file.Path) })
+		return slices.ContainsFunc(job, func(file File) bool { return h.isEdited(file.Path) })
 	})
 }
 
-// IsEdited reports whether a file's bytes differ. One that cannot be read
+// isEdited reports whether a file's bytes differ. One that cannot be read
 // counts as edited, so that loading it reports why.
-func (h *History) IsEdited(path string) bool {
+func (h *History) isEdited(path string) bool {
 	edited, known := h.edited[path]
 	if !known {
 		old, oldErr := h.then.read(File{Path: path})

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"routerctl/internal/config"
+	"routerctl/internal/diff"
 	"routerctl/internal/git"
 	"routerctl/plan"
 )
@@ -166,7 +167,7 @@ func (w *Workspace) planInRevision(ctx context.Context, revision, file string) (
 }
 
 // loadAll loads the jobs that hold a plan.
-func (s *snapshot) loadAll(jobs [][]File) (versions []Version, err error) {
+func (s *snapshot) loadAll(jobs [][]File) (versions []diff.Version, err error) {
 	for _, files := range jobs {
 		version, err := s.load(files)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"routerctl/internal/config"
+	"routerctl/internal/diff"
 	"routerctl/plan"
 )
 
@@ -28,13 +29,6 @@ func namedBy(namer string, files []File) []File {
 		files[i].NamedBy = namer
 	}
 	return files
-}
-
-// Version is a job at one point of a repository's history.
-type Version struct {
-	// Paths are the repository's names for Job.Files, where it comes from one.
-	Paths []string
-	Job   *plan.Job
 }
 
 // tree finds, groups and loads plans in a file system: the disk, or a repository's listing.
@@ -204,7 +198,7 @@ func (t *tree) group(files []File, configured [][]File) (jobs [][]File) {
 }
 
 // load reads files as one job, less those that are gone and the found ones that are no plans.
-func (t *tree) load(files []File) (version Version, err error) {
+func (t *tree) load(files []File) (version diff.Version, err error) {
 	var sources []plan.Source
 	for _, file := range files {
 		source, err := t.read(file)
@@ -219,7 +213,7 @@ func (t *tree) load(files []File) (version Version, err error) {
 				continue
 			}
 			if len(files) == 1 {
-				return Version{Paths: []string{file.Path}, Job: alone}, nil
+				return diff.Version{Paths: []string{file.Path}, Job: alone}, nil
 			}
 		}
 		sources = append(sources, source)

@@ -21,6 +21,7 @@ import (
 	"routerctl/internal/executor/executortest"
 	"routerctl/internal/journal"
 	"routerctl/internal/live"
+	"routerctl/internal/score"
 	"routerctl/internal/summary"
 	"routerctl/internal/testenv"
 	"routerctl/simulate"
@@ -187,8 +188,8 @@ func TestAccuracyOfLearnedOnGSM8K(t *testing.T) {
 			decision, err := executor.Route(t.Context(), executortest.Asking(rows[i][0]))
 			executortest.Check(t, err)
 			o := summary.Trial{Need: *decision.Score}
-			o.Weak, _ = parseOutcome(rows[i][1])
-			o.Strong, _ = parseOutcome(rows[i][2])
+			o.Weak, _ = score.Parse(rows[i][1])
+			o.Strong, _ = score.Parse(rows[i][2])
 			outcomes = append(outcomes, o)
 		}
 	}
