@@ -85,3 +85,21 @@ func TestRealJobsWithoutARouterReplay(t *testing.T) {
 		}
 	}
 }
+
+func TestALogWithoutARouterGradesItsCandidatesRequests(t *testing.T) {
+	dir := exampleFolder(t)
+	direct := requestsTo("pro", 0, 4, "hi") + requestsTo("embedder", 4, 5, "hi")
+	for log, want := range map[string]string{
+		direct: "graded 4 of 4 requests",
+		direct + requestsTo("triage", 5, 6, "hi"): "graded 1 of 1 request",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, "job.log"), []byte(log), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		output, _ := shell(t, dir, "routerctl grade fixtures/helpdesk.yaml job.log --grader referee "+
+			"--reply referee=tie --reply lite=a --reply coder=b --reply pro=c 2>&1")
+		if !strings.Contains(output, want) {
+			t.Errorf("want %q in:\n%s", want, output)
+		}
+	}
+}

@@ -65,6 +65,7 @@ type drawing struct {
 	*Grading
 	Sample
 	sampler *sampler
+	wanted  replay.Addressees
 	// hasExpected says that some request has an expected answer.
 	hasExpected bool
 }
@@ -76,13 +77,15 @@ func (g *Grading) Draw(ctx context.Context) (*Sample, error) {
 	if g.options.Expected != "" {
 		reading.Fields = []string{g.options.Expected}
 	}
+	addressees := g.addressees()
+	addressees.Watch(&reading)
 	reader, err := transcript.Open(g.options.Paths, reading)
 	if err != nil {
 		return nil, err
 	}
 	defer reader.Close()
 
-	d := &drawing{Grading: g, sampler: newSampler(g.options.Sample)}
+	d := &drawing{Grading: g, sampler: newSampler(g.options.Sample), wanted: addressees}
 	d.recordedBy = make([]int, len(g.lineup.models))
 	for {
 		batch, err := reader.Next()
@@ -145,7 +148,7 @@ func (d *drawing) appendSightings(seen []sighting, record *transcript.Record) []
 	}
 	for i := range record.Requests {
 		request := &record.Requests[i]
-		if d.addressed(request.Target) {
+		if d.wanted.Include(request.Target) || d.wanted.Inherit(record, request.Target) {
 			seen = append(seen, sighting{record: record, request: request})
 		} else {
 			countCause(&d.Skipped, &simulate.Unknown{
@@ -156,11 +159,12 @@ func (d *drawing) appendSightings(seen []sighting, record *transcript.Record) []
 	return seen
 }
 
-func (g *Grading) addressed(target string) bool {
-	if target == "" || g.options.AllRequests || target == g.setup.New.Router.Name {
-		return true
+func (g *Grading) addressees() replay.Addressees {
+	routers := []*plan.Router{g.setup.New.Router}
+	if g.setup.Old != nil {
+		routers = append(routers, g.setup.Old.Router)
 	}
-	return g.setup.Old != nil && target == g.setup.Old.Router.Name
+	return replay.Addressees{Routers: routers, All: g.options.AllRequests}
 }
 
 func (g *Grading) route(ctx context.Context, s *sighting) error {

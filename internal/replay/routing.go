@@ -3,7 +3,6 @@ package replay
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"routerctl/internal/runfile"
 	"routerctl/internal/score"
@@ -14,8 +13,9 @@ import (
 
 // routing turns records into decisions.
 type routing struct {
-	options *Options
-	marks   *score.Reader
+	options    *Options
+	marks      *score.Reader
+	addressees Addressees
 	// lanes has one entry for each of Options.Sides.
 	lanes []*lane
 }
@@ -37,9 +37,8 @@ func newRouting(options *Options) (*routing, error) {
 		r.lanes = append(r.lanes, newLane(side, options, r.marks.View(i)))
 	}
 	options.Reading.Fields = r.marks.Fields()
-	if !options.AllRequests {
-		options.Reading.Routers = routerNames(routers)
-	}
+	r.addressees = Addressees{Routers: routers, All: options.AllRequests}
+	r.addressees.Watch(&options.Reading)
 	return r, nil
 }
 
@@ -57,8 +56,8 @@ func (r *routing) routeAll(ctx context.Context, from batch, into *part) error {
 			record.Err = err
 		}
 		switch {
-		case len(record.Requests) != 1 || r.addressed(record.Requests[0].Target):
-		case record.NoRouter && r.isCandidate(record.Requests[0].Target):
+		case len(record.Requests) != 1 || r.addressees.Include(record.Requests[0].Target):
+		case r.addressees.Inherit(record, record.Requests[0].Target):
 			into.tally.AddCaveat(takenFromCandidates, 1)
 		default:
 			record.Requests = nil
@@ -91,32 +90,6 @@ func (r *routing) shareWork(record *transcript.Record, input *sizes) {
 
 const takenFromCandidates = "The log's job has no router, so the requests that it sent " +
 	"straight to one of the candidates were routed."
-
-// routerNames lists all routers of some routers' agents.
-func routerNames(routers []*plan.Router) (names []string) {
-	for _, router := range routers {
-		names = append(names, router.Name)
-		for _, resource := range router.Agent.Resources {
-			if resource.Type == plan.ModelRouter {
-				names = append(names, resource.Name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func (r *routing) isCandidate(model string) bool {
-	return slices.ContainsFunc(r.lanes, func(l *lane) bool { return l.Router.HasCandidate(model) })
-}
-
-// addressed reports whether a logged request is one for the routers to route.
-func (r *routing) addressed(target string) bool {
-	if target == "" || r.options.AllRequests {
-		return true
-	}
-	return slices.ContainsFunc(r.lanes, func(l *lane) bool { return l.Router.Name == target })
-}
 
 // route has every side decide a request, and then gives each decision its baseline.
 func (r *routing) route(ctx context.Context, record *transcript.Record, request *simulate.Request, marks score.Marks, into *part) error {
