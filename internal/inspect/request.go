@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"encoding/json"
 	"strings"
 	"unicode/utf8"
 
@@ -78,29 +77,16 @@ func (r *request) findText() (prompt int) {
 
 // findArgument takes the longest prompt argument for the text.
 func (r *request) findArgument() (prompt int) {
-	r.textIn, r.payload = InNone, ""
-	for _, name := range r.PromptArgOrder {
-		text := argumentText(r.PromptArgs[name])
-		prompt += price.TextTokens(text)
-		if len(text) > len(r.payload) {
-			r.textIn, r.payload = InPromptArg+name, text
-		}
+	name, text := replay.LongestArgument(r.Request)
+	r.textIn, r.payload = InNone, text
+	if text != "" {
+		r.textIn = InPromptArg + name
+	}
+	for _, argument := range r.PromptArgs {
+		prompt += price.TextTokens(replay.ArgumentText(argument))
 	}
 	if prompt > 0 {
 		prompt += price.MessageTokens(make([]simulate.Message, 1))
 	}
 	return prompt
-}
-
-func argumentText(argument any) string {
-	switch argument := argument.(type) {
-	case nil:
-		return ""
-	case string:
-		return argument
-	case json.RawMessage:
-		return string(argument)
-	}
-	text, _ := json.Marshal(argument) // it was read from JSON
-	return string(text)
 }

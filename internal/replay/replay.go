@@ -164,6 +164,7 @@ func (c *collector) hand(decisions []runfile.Decision) error {
 	for i := range decisions {
 		d := &decisions[i]
 		d.Text = runfile.Preview(d.Text)
+		d.Argument = runfile.Preview(d.Argument)
 		if err := c.each(d); err != nil {
 			return err
 		}

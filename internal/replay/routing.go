@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"routerctl/internal/runfile"
 	"routerctl/internal/score"
@@ -96,6 +97,10 @@ func (r *routing) route(ctx context.Context, record *transcript.Record, request 
 	target := request.Target
 	request.Target = ""
 	text := request.LastUserMessage().Text()
+	var argument string
+	if len(request.PromptArgs) > 0 && strings.TrimSpace(text) == "" {
+		_, argument = LongestArgument(request)
+	}
 	input := &into.sizes
 	input.request = request
 	if !r.options.Reading.UserTextOnly {
@@ -116,6 +121,7 @@ func (r *routing) route(ctx context.Context, record *transcript.Record, request 
 			Conversation:  sessionOf(request),
 			TimeMS:        unixMS(request.Time),
 			Text:          text,
+			Argument:      argument,
 			Label:         lane.marks.Label(marks),
 			Scores:        lane.marks.Scores(marks),
 			Weight:        record.Weight,

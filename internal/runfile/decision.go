@@ -31,6 +31,8 @@ type Decision struct {
 	TimeMS       int64  `json:"time_ms,omitzero"`
 	// Text is the last user message, of which a run file keeps the start.
 	Text string `json:"text"`
+	// Argument is the longest prompt argument of a request whose Text is blank, and is cut like it.
+	Argument string `json:"argument,omitempty"`
 	Outcome
 	// Matched is the text that the winning rule found, in a request that moved.
 	Matched string `json:"matched,omitempty"`

@@ -26,8 +26,9 @@ type Example struct {
 
 // ExampleOf copies what it needs, because a decision's text shares the memory of a whole batch.
 func ExampleOf(d *runfile.Decision) Example {
+	text := runfile.Preview(cmp.Or(d.Argument, d.Text))
 	example := Example{
-		ID: strings.Clone(d.ID), File: d.File, Line: d.Line, Turn: d.Turn, Text: strings.Clone(runfile.Preview(d.Text)),
+		ID: strings.Clone(d.ID), File: d.File, Line: d.Line, Turn: d.Turn, Text: strings.Clone(text),
 		Path:   Path{d.InitialSource, d.SelectedModel, d.Source, d.FinalModel, d.Status},
 		Reason: strings.Clone(runfile.Preview(string(cmp.Or(d.StatusReason, d.Reason)))), Changed: d.Moved(), Label: strings.Clone(d.Label),
 	}
