@@ -27,7 +27,9 @@ type JudgeHealth struct {
 type judgeSums struct {
 	JudgeHealth
 	// recorded counts the verdicts taken from a log that no old plan vouches for.
-	recorded  int
+	recorded int
+	// scripted counts those that a fake gave.
+	scripted  int
 	latencies map[int]int
 }
 
@@ -41,6 +43,7 @@ func (s *judgeSums) add(d *runfile.Decision) {
 	s.Undecided += one(isUndecided(d.InitialSource))
 	s.Truncated += one(d.Metadata["judge_context_truncated"] == true || d.Metadata["decision_context_truncated"] == true)
 	s.recorded += one(d.Basis == simulate.BasisRecorded && (d.Baseline == nil || !d.Baseline.UsedLog))
+	s.scripted += one(d.Basis == simulate.BasisScripted)
 	if s.latencies == nil {
 		s.latencies = map[int]int{}
 	}
@@ -48,6 +51,10 @@ func (s *judgeSums) add(d *runfile.Decision) {
 		s.latencies[int(math.Round(d.DecisionMS))]++
 	}
 }
+
+// scriptedVerdicts is needed because init writes a fake judge, which then decides on real traffic too.
+const scriptedVerdicts = "Verdicts were scripted by a fake, so these figures do not show what the real " +
+	"model would choose; --live asks it."
 
 func isVerdict(call runfile.Call) bool {
 	return call.Error == "" && (call.Purpose == simulate.ForJudge || call.Purpose == simulate.ForDecision)

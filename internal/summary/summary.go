@@ -239,6 +239,9 @@ func (s *Sums) Summary(run runfile.Run) *Summary {
 	if s.judge.recorded > 0 {
 		summary.Caveats = append(summary.Caveats, "Verdicts from the log were used. It names the judge and its candidates, and cannot show a change of prompt, description or provider model since; --against OLD can.")
 	}
+	if s.judge.scripted > 0 {
+		summary.Caveats = append(summary.Caveats, scriptedVerdicts)
+	}
 	if run.WantedShare != nil && (summary.Quality == nil || summary.Quality.Sweep == nil) {
 		summary.Caveats = append(summary.Caveats, "--strong-share found no threshold: it needs --score for two models, and a strategy that gives a score.")
 	}
