@@ -196,11 +196,30 @@ func (g *Grading) standing(results []*graded, place, reference int) Standing {
 	return standing
 }
 
+// graderTwin returns a candidate that has the grader's provider id, or nil.
+func (g *Grading) graderTwin() *model {
+	if g.options.Grader == "" {
+		return nil
+	}
+	calledAs := func(m *model) string { return cmp.Or(g.setup.Endpoint(m.name), m.id) }
+	id := calledAs(newModel(g.setup, g.setup.New, g.options.Grader))
+	for _, candidate := range g.lineup.models {
+		if id != "" && calledAs(candidate) == id {
+			return candidate
+		}
+	}
+	return nil
+}
+
 func (g *Grading) caveats() []string {
 	caveats := slices.Clone(g.setup.New.Caveats)
 	if _, competes := g.lineup.now[g.options.Grader]; competes {
 		const selfJudged = "'%s' grades its own answers, and a model tends to prefer those."
 		caveats = append(caveats, fmt.Sprintf(selfJudged, g.options.Grader))
+	} else if twin := g.graderTwin(); twin != nil {
+		const twinJudged = "'%s' is the same model as '%s', and a model tends to prefer its own answers: " +
+			"give --grader another, such as a stronger one under endpoints in routerctl.yaml."
+		caveats = append(caveats, fmt.Sprintf(twinJudged, g.options.Grader, twin.name))
 	}
 	if g.setup.Old != nil && len(g.setup.Old.Router.Escalation.Tiers)+len(g.setup.New.Router.Escalation.Tiers) > 0 {
 		caveats = append(caveats, "The change is that of the selected models: escalation is left out.")
