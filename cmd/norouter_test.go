@@ -86,6 +86,13 @@ func TestRealJobsWithoutARouterReplay(t *testing.T) {
 	}
 }
 
+func TestALogsEnvelopeIsNoLabel(t *testing.T) {
+	output, _ := shell(t, testenv.Data(t, "trace-log-0.4"), "routerctl inspect *.jsonl")
+	if !strings.Contains(output, "no field looks like one") {
+		t.Error(output)
+	}
+}
+
 func TestALogWithoutARouterGradesItsCandidatesRequests(t *testing.T) {
 	dir := exampleFolder(t)
 	direct := requestsTo("pro", 0, 4, "hi") + requestsTo("embedder", 4, 5, "hi")

@@ -52,7 +52,13 @@ const bookkeeping = " id ids uuid key hash url index idx seq turn role version" 
 // wordStart matches where a word starts in a name such as gen_ai.usage.inputTokens.
 var wordStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])|[\s._-]`) })
 
+// flinkEnvelope has the fields in which Flink's logs say what kind of record one is.
+var flinkEnvelope = []string{"entityName", "entityType", "eventType", "logLevel"}
+
 func isBookkeeping(name string) bool {
+	if slices.Contains(flinkEnvelope, name) {
+		return true
+	}
 	words := strings.Fields(strings.ToLower(wordStart().ReplaceAllString(name, "$1 $2")))
 	if len(words) == 0 || words[0] == "unnamed:" { // the index that pandas writes
 		return true
