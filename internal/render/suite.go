@@ -17,7 +17,14 @@ func Tests(t Terminal, report *suite.Report, all bool) {
 		t.suiteResult(result, budget, all)
 	}
 	for _, c := range report.Coverage {
-		coverage := section{title: "Coverage of " + c.Router, lead: fmt.Sprintf("%s (%d of %d rules and candidates)", percent(c.Share()), c.Reached, c.Total)}
+		coverage := section{
+			title: "Coverage of " + c.Router,
+			lead:  fmt.Sprintf("%s (%d of %d rules and candidates)", percent(c.Share()), c.Reached, c.Total),
+		}
+		isNamesake := func(other *suite.Coverage) bool { return other != c && other.Router == c.Router }
+		if slices.ContainsFunc(report.Coverage, isNamesake) {
+			coverage.title += " in " + c.File
+		}
 		for _, rule := range c.MissedRules {
 			coverage.note("no case reached the rule for %s: %s", rule.Model, rule.Pattern)
 		}
