@@ -54,14 +54,7 @@ Cost needs prices, and quality needs labels or scores.`,
 }
 
 func (f *compareFlags) run(ctx context.Context, a *app, plans []string) error {
-	if err := readsStdinOnce(plans, f.transcripts); err != nil {
-		return err
-	}
-	jobs, err := a.loadPlans(ctx, plans...)
-	if err != nil {
-		return err
-	}
-	s, err := f.routing.open(a, jobs...)
+	s, jobs, err := f.routing.openPlans(ctx, a, plans, f.transcripts)
 	if err != nil {
 		return err
 	}

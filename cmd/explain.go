@@ -54,11 +54,7 @@ The request is one user message, or a conversation from a transcript given with 
 }
 
 func (f *explainFlags) run(ctx context.Context, a *app, args []string) error {
-	jobs, err := a.loadPlans(ctx, args[0])
-	if err != nil {
-		return err
-	}
-	s, err := f.routing.open(a, jobs...)
+	s, jobs, err := f.routing.openPlans(ctx, a, args[:1])
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,10 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -104,4 +106,19 @@ func parseRate(text string) (float64, error) {
 		return 0, errors.New("use a number above 0, such as 5 or 500/m")
 	}
 	return requests / units[unit].Seconds(), nil
+}
+
+// openPlans loads plans, and opens a session on them. The other inputs may not read standard input too.
+func (f *routingFlags) openPlans(
+	ctx context.Context, a *app, plans []string, otherInputs ...[]string,
+) (*session.Session, []*plan.Job, error) {
+	if err := readsStdinOnce(plans, slices.Concat(otherInputs...)); err != nil {
+		return nil, nil, err
+	}
+	jobs, err := a.loadPlans(ctx, plans...)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := f.open(a, jobs...)
+	return s, jobs, err
 }

@@ -110,14 +110,7 @@ func (f *gradeFlags) run(ctx context.Context, a *app, planName string, transcrip
 	if f.against != "" {
 		plans = append(plans, f.against)
 	}
-	if err := readsStdinOnce(plans, transcripts); err != nil {
-		return err
-	}
-	jobs, err := a.loadPlans(ctx, plans...)
-	if err != nil {
-		return err
-	}
-	s, err := f.routing.open(a, jobs...)
+	s, jobs, err := f.routing.openPlans(ctx, a, plans, transcripts)
 	if err != nil {
 		return err
 	}

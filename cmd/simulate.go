@@ -88,14 +88,7 @@ func (f *simulateFlags) run(ctx context.Context, a *app, planName string, transc
 	if f.against != "" {
 		plans = append(plans, f.against)
 	}
-	if err := readsStdinOnce(plans, transcripts, []string{f.restore}); err != nil {
-		return err
-	}
-	jobs, err := a.loadPlans(ctx, plans...)
-	if err != nil {
-		return err
-	}
-	s, err := f.routing.open(a, jobs...)
+	s, jobs, err := f.routing.openPlans(ctx, a, plans, transcripts, []string{f.restore})
 	if err != nil {
 		return err
 	}
