@@ -21,30 +21,18 @@ type Count struct {
 // The same texts in the same order give the same counts.
 type Counter struct {
 	entries map[string]*entry
-	texts   int
 	// floor is the most that a forgotten word can have had.
 	floor int
 }
 
 type entry struct {
-	texts, lastText int
+	texts int
 	// missed is the floor when the word came, which gives a late word its chance to stay.
 	missed int
 }
 
-// Add counts a text, and keeps none of its memory.
-func (c *Counter) Add(text string) {
-	c.texts++
-	Each(text, c.addWord)
-}
-
-// AddWord counts a word from Each as a text of its own.
+// AddWord counts one more text that holds a word from Each, and keeps none of its memory.
 func (c *Counter) AddWord(word string) {
-	c.texts++
-	c.addWord(word)
-}
-
-func (c *Counter) addWord(word string) {
 	if c.entries == nil {
 		c.entries = map[string]*entry{}
 	}
@@ -59,10 +47,7 @@ func (c *Counter) addWord(word string) {
 		e = &entry{missed: c.floor}
 		c.entries[strings.Clone(word)] = e
 	}
-	if e.lastText != c.texts {
-		e.lastText = c.texts
-		e.texts++
-	}
+	e.texts++
 }
 
 func (c *Counter) forget() {

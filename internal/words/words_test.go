@@ -29,11 +29,11 @@ func TestEach(t *testing.T) {
 func TestCounterIsBoundedAndKeepsALateWord(t *testing.T) {
 	var c Counter
 	for i := range 3 * room {
-		text := fmt.Sprint("the early early w", i)
+		text := fmt.Sprint("the early w", i)
 		if i >= 2*room && i%64 == 0 {
 			text += " late"
 		}
-		c.Add(text)
+		Each(text, c.AddWord)
 	}
 	want := []Count{{"early", 3 * room}, {"late", room / 64}}
 	if got := c.Top(2); !slices.Equal(got, want) || len(c.entries) > room {
