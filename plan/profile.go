@@ -45,7 +45,7 @@ type Profile struct {
 	// JavaRoutersOnly: a Python router is refused.
 	JavaRoutersOnly bool
 	// KnownNamesOnly: an agent file's keys and aliases are those of one release.
-	// It refuses listen_to, and what HasSection and Aliases leave out.
+	// It refuses listen_to, sections of later versions, and what Aliases leaves out.
 	KnownNamesOnly bool
 	// PythonRefusesUnknownArguments: a Python chat connection or setup fails on an unknown argument.
 	PythonRefusesUnknownArguments bool
@@ -139,16 +139,6 @@ func (p Profile) JavaRouterClass() string {
 		return flink.APIRouter
 	}
 	return flink.JavaRouter
-}
-
-// HasSection reports whether an agent file may have the section, such as "prompts".
-// For model_routers see RoutersNeedLoader too.
-func (p Profile) HasSection(key string) bool {
-	section := flink.SectionNamed(key)
-	if section == nil {
-		return key == "actions"
-	}
-	return !section.Recent || !p.KnownNamesOnly
 }
 
 // Aliases lists the short names that an agent file may give as the class of a provider.
