@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -68,6 +69,11 @@ func (f *learnFlags) run(ctx context.Context, a *app, planName string, transcrip
 	if err := readsStdinOnce([]string{planName}, transcripts); err != nil {
 		return err
 	}
+	// A negative limit only asks for the present one, which GOMEMLIMIT may have lowered.
+	limit := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(limit, learn.MemoryLimit))
+	defer debug.SetMemoryLimit(limit)
+
 	jobs, err := a.loadPlans(ctx, planName)
 	if err != nil {
 		return err

@@ -15,11 +15,12 @@ type baseline struct {
 }
 
 func (t *task) choosing(rows []*row, choices []uint8) outcome {
+	earned := t.earnings(rows, choices)
 	return func(i int) (quality, cost float64) {
 		if t.priced {
 			cost = rows[i].Costs[choices[i]]
 		}
-		return t.quality(rows[i], int(choices[i])), cost
+		return earned[i], cost
 	}
 }
 
@@ -51,31 +52,32 @@ func (h *heldOut) baselines(t *task) (all []baseline) {
 
 // current returns nil unless the plan's quality is known on every row.
 func (h *heldOut) current(t *task) outcome {
-	for _, r := range h.rows {
+	choices := make([]uint8, len(h.rows))
+	for i, r := range h.rows {
 		if r.Current == Unknown || t.scored && !slices.Contains(t.taught, r.Current) {
 			return nil
 		}
+		choices[i] = uint8(r.Current)
 	}
-	return func(i int) (quality, cost float64) {
-		r := h.rows[i]
-		return t.quality(r, r.Current), r.CurrentCost
-	}
+	earned := t.earnings(h.rows, choices)
+	return func(i int) (quality, cost float64) { return earned[i], h.rows[i].CurrentCost }
 }
 
 // mixing is what a random choice gives on average.
 func (t *task) mixing(rows []*row, shares []float64) outcome {
-	return func(i int) (quality, cost float64) {
-		for candidate, share := range shares {
-			if share == 0 {
-				continue
-			}
-			quality += share * t.quality(rows[i], candidate)
-			if t.priced {
-				cost += share * rows[i].Costs[candidate]
-			}
+	qualities, costs := make([]float64, len(rows)), make([]float64, len(rows))
+	for candidate, share := range shares {
+		if share == 0 {
+			continue
 		}
-		return quality, cost
+		single := t.choosing(rows, always(candidate, len(rows)))
+		for i := range rows {
+			quality, cost := single(i)
+			qualities[i] += share * quality
+			costs[i] += share * cost
+		}
 	}
+	return func(i int) (quality, cost float64) { return qualities[i], costs[i] }
 }
 
 func byLength(a, b *row) int { return cmp.Compare(a.length, b.length) }
@@ -114,20 +116,20 @@ func (t *task) routeByLength(train, test []*row) []uint8 {
 	for band := 1; band < bands; band++ {
 		edges = append(edges, sorted[band*len(sorted)/bands].length)
 	}
-	totals := make([][]float64, bands)
-	for band := range totals {
-		totals[band] = make([]float64, len(t.taught))
-	}
+	inBand := make([][]*row, bands)
 	for _, r := range train {
 		band, _ := slices.BinarySearch(edges, r.length)
-		for i, candidate := range t.taught {
-			totals[band][i] += t.quality(r, candidate)
-		}
+		inBand[band] = append(inBand[band], r)
+	}
+	winners := make([]uint8, bands)
+	for band, rows := range inBand {
+		singles := t.singles(rows)
+		winners[band] = uint8(t.taught[slices.Index(singles, slices.MaxFunc(singles, byQuality))])
 	}
 	choices := make([]uint8, len(test))
 	for i, r := range test {
 		band, _ := slices.BinarySearch(edges, r.length)
-		choices[i] = uint8(t.taught[best(totals[band])])
+		choices[i] = winners[band]
 	}
 	return choices
 }

@@ -278,6 +278,24 @@ func TestScoresMayHaveGaps(t *testing.T) {
 	}
 }
 
+// Each model is right on just the requests that it gets, so that every gap hides a 1.
+func TestGapsCannotLiftQualityBeyondTheScores(t *testing.T) {
+	examples := graded(600)
+	random := rand.New(rand.NewPCG(3, 4))
+	for i := range examples {
+		scores := examples[i].Scores
+		scores[0] = 1 - scores[1]
+		if gap := random.IntN(3); gap < 2 {
+			scores[gap] = math.NaN()
+		}
+		examples[i].Costs = nil
+	}
+	_, report := mustFit(t, examples, optionsFor(Classifier, "strong", "weak"))
+	if report.HeldOut.Quality != 1 {
+		t.Errorf("got %+v", report.HeldOut)
+	}
+}
+
 func TestWhatCannotBeLearntIsRefused(t *testing.T) {
 	changed := func(examples []Example, change func(*Example)) []Example {
 		for i := range examples {

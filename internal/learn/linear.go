@@ -15,10 +15,7 @@ type linear struct {
 	bias    float32
 }
 
-// predict and solver.move are nearly all of a fit's time, and touch only their own
-// solver's weights. Watching them would make tests under -race ten times slower.
-//
-//go:norace
+// predict and solver.move are nearly all of a fit's time.
 func (l *linear) predict(x vector) float32 {
 	total := l.bias
 	for _, part := range x {
@@ -161,7 +158,6 @@ func (s *solver) pass(rows []int32, random *rand.Rand) ([]int32, misses) {
 	return kept, met
 }
 
-//go:norace
 func (s *solver) move(x vector, step float32) {
 	factStep := float32(step * s.fact)
 	s.bias += factStep

@@ -185,7 +185,7 @@ func (o *Output) Learn(ctx context.Context, traffic *Traffic) (*Report, error) {
 		return nil, err
 	}
 	o.options.Imitating = traffic.teacher == ByPlan
-	router, report, err := Fit(ctx, traffic.Examples, o.options)
+	router, report, err := Fit(ctx, traffic.sample.examples, o.options)
 	if err != nil {
 		return nil, err
 	}

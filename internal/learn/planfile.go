@@ -95,14 +95,14 @@ func isInline(text string, start int) bool {
 	return yaml.Unmarshal([]byte(before), new(yaml.Node)) != nil
 }
 
-// blockEnd returns the end of the last line that is indented under a key.
+// blockEnd returns the end of the last line that is indented under a key, or closes its braces.
 func blockEnd(text string, start, indent int) int {
 	end, at := start, start
 	for line := range strings.Lines(text[start:]) {
 		content := strings.TrimSpace(line)
 		deeper := len(line)-len(strings.TrimLeft(line, " ")) > indent
 		switch {
-		case at == start, content != "" && deeper:
+		case at == start, content != "" && deeper, strings.HasPrefix(content, "}"):
 			end = at + len(strings.TrimRight(line, "\r\n"))
 		case content != "" && content[0] != '#':
 			return end

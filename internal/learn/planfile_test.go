@@ -44,6 +44,10 @@ func TestOnlyTheStrategyIsReplaced(t *testing.T) {
 			"model_routers:\n- {\n  name: r,\n  strategy_type: custom,\n  candidates: [a, b]\n  }\n",
 			"model_routers:\n- {\n  name: r,\n  " + inline + ",\n  candidates: [a, b]\n  }\n",
 		},
+		"a closing brace under its key": {
+			"candidates: [a, b]\nstrategy_args: {\n  rules: {b: x}\n}\nstrategy_type: rule_based\n",
+			"candidates: [a, b]\n" + block + "\n",
+		},
 		"no strategy yet": {
 			"candidates: [a, b]\nescalation_tiers: [a, b]\n",
 			block + "\ncandidates: [a, b]\nescalation_tiers: [a, b]\n",

@@ -40,6 +40,8 @@ type row struct {
 	group uint64
 	// length counts the characters of the input.
 	length int
+	// public is the input without its keys. A router's terms come from it alone.
+	public classifier.Input
 }
 
 func (r *row) cluster() string { return strconv.FormatUint(r.group, 36) }
@@ -48,7 +50,8 @@ func (r *row) cluster() string { return strconv.FormatUint(r.group, 36) }
 func newRows(examples []Example) []*row {
 	rows := make([]*row, len(examples))
 	for i := range examples {
-		rows[i] = &row{Example: &examples[i], length: examples[i].Input.Length()}
+		input := examples[i].Input
+		rows[i] = &row{Example: &examples[i], length: input.Length(), public: withoutKeys(input)}
 	}
 	identifyTexts(rows)
 	conversations := map[string]uint64{}

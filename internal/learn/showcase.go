@@ -68,7 +68,7 @@ func (t *task) asCase(r *row) *row {
 	example.Input = classifier.Input{Text: clean(r.Input.Text), Messages: 1}
 	for _, arg := range r.Input.Args {
 		repeated := slices.ContainsFunc(example.Input.Args, func(a classifier.Arg) bool { return a.Name == arg.Name })
-		if !repeated && !secret.IsName(arg.Name) {
+		if !repeated && !isCredential(arg) {
 			example.Input.Args = append(example.Input.Args, classifier.Arg{Name: arg.Name, Text: clean(arg.Text)})
 		}
 	}

@@ -134,21 +134,46 @@ func meanScore(rows []*row, candidate int) (mean float64, count int) {
 	return mean / float64(max(count, 1)), count
 }
 
-// quality returns what selecting a candidate earns on a row. A gap counts as the
-// candidate's mean, and its other rows count for more to make up for that, which
-// is unbiased if gaps fall at random. Without gaps it is the score itself.
+// quality returns what selecting a candidate earns on a row. A gap counts as the candidate's mean.
 func (t *task) quality(r *row, candidate int) float64 {
 	switch {
 	case !t.scored && r.Label == candidate:
 		return 1
 	case !t.scored:
 		return 0
-	case t.coverage[candidate] == 1:
-		return r.Scores[candidate]
 	case math.IsNaN(r.Scores[candidate]):
 		return t.means[candidate]
 	}
-	return t.means[candidate] + (r.Scores[candidate]-t.means[candidate])/t.coverage[candidate]
+	return r.Scores[candidate]
+}
+
+// earnings returns what a choice for each row earns. A gap counts as the mean of
+// the rows with the same choice, which is unbiased if gaps fall at random, and
+// never beyond the scores. The other rows then lie further from that mean, so that
+// an interval is as wide as their number warrants.
+func (t *task) earnings(rows []*row, choices []uint8) []float64 {
+	earned := make([]float64, len(rows))
+	for i, r := range rows {
+		earned[i] = t.quality(r, int(choices[i]))
+	}
+	for _, candidate := range t.taught {
+		if !t.scored || t.coverage[candidate] == 1 {
+			continue
+		}
+		given := slices.DeleteFunc(indexes(len(rows)), func(i int) bool { return int(choices[i]) != candidate })
+		mean, count := meanScore(pick(rows, given), candidate)
+		if count < minScores {
+			continue
+		}
+		weight := float64(len(given)) / float64(count)
+		for _, i := range given {
+			earned[i] = mean
+			if score := rows[i].Scores[candidate]; !math.IsNaN(score) {
+				earned[i] += weight * (score - mean)
+			}
+		}
+	}
+	return earned
 }
 
 // Point is a router's mean quality on some requests, and its dollars for all of them.
@@ -159,13 +184,13 @@ type Point struct {
 
 // measure sums up a choice for each row.
 func (t *task) measure(rows []*row, choices []uint8) (p Point) {
-	for i, r := range rows {
-		p.Quality += t.quality(r, int(choices[i]))
+	for i, earned := range t.earnings(rows, choices) {
+		p.Quality += earned
 		if t.priced {
-			p.Cost += r.Costs[choices[i]]
+			p.Cost += rows[i].Costs[choices[i]]
 		}
 	}
-	p.Quality /= float64(len(rows))
+	p.Quality /= float64(max(len(rows), 1))
 	return p
 }
 

@@ -111,10 +111,12 @@ type termIndex struct {
 }
 
 // Rules are fitted on the start of each text, and on a sample of rows if there
-// are more characters than this. A few hundred terms gain nothing from more.
+// are more characters or different terms than this. A few hundred terms gain
+// nothing from more, and a script without spaces brings several new ones a character.
 const (
 	indexedPerRow = 4000
 	indexedInAll  = 8_000_000
+	indexedTerms  = 1_500_000
 )
 
 func newTermIndex(rows []*row) *termIndex {
@@ -122,10 +124,10 @@ func newTermIndex(rows []*row) *termIndex {
 	ids := map[term]int32{}
 	var found []term
 	var rowsOf [][]int32
-	for x.chars < indexedInAll && len(x.rows) < len(rows) {
+	for x.chars < indexedInAll && len(found) < indexedTerms && len(x.rows) < len(rows) {
 		at := int32(len(x.rows))
 		x.rows = append(x.rows, rows[at])
-		text := x.lowered(rows[at].Input.Text)
+		text := x.lowered(rows[at].public.Text)
 		x.chars += len(text)
 		eachTerm(text, func(kind termKind, chars []rune) {
 			if len(chars) > longestTerm {

@@ -16,20 +16,12 @@ import (
 	"routerctl/simulate"
 )
 
-// The most that is learnt from, since all of it is held in memory.
-const (
-	maxExamples  = 1_000_000
-	maxTextBytes = 1 << 30
-)
-
 // Traffic collects examples from a replay in which the plan is the baseline.
 type Traffic struct {
-	Examples []Example
-
+	sample     *sample
 	router     *plan.Router
 	candidates []string
 	teacher    string
-	bytes      int
 	// cut and untaught count the requests that are left out.
 	cut, untaught int
 	// why is the plan's reason for the first request that it could not route.
@@ -40,7 +32,7 @@ type Traffic struct {
 
 // NewTraffic learns from labels or scores, or with neither from the router's own decisions.
 func NewTraffic(router *plan.Router, scoring score.Options) (*Traffic, error) {
-	t := &Traffic{router: router, candidates: router.CandidateNames(), teacher: ByPlan}
+	t := &Traffic{sample: newSample(sampleBytes), router: router, candidates: router.CandidateNames(), teacher: ByPlan}
 	switch {
 	case scoring.Scored() && scoring.Label != "":
 		return nil, errors.New("learn takes one teacher: give --label, or else --score or --scores")
@@ -74,15 +66,12 @@ func (t *Traffic) Add(d *runfile.Decision) error {
 		return err
 	}
 	example.Conversation = strings.Clone(d.Request.Conversation)
-	example.Input = t.keep(d.Request)
+	example.Input = copyInput(d.Request)
 	example.Costs = t.costs(d)
 	if answer := d.AnswerCall(); answer != nil && answer.Tokens.NoAnswer {
 		t.answerless++
 	}
-	t.Examples = append(t.Examples, example)
-	if len(t.Examples) > maxExamples || t.bytes > maxTextBytes {
-		return errors.New("learn takes at most a million requests and 1 GiB of their text: give it a sample")
-	}
+	t.sample.add(example, len(t.candidates))
 	return nil
 }
 
@@ -114,13 +103,11 @@ func (t *Traffic) teach(example *Example, d *runfile.Decision) (taught bool, err
 	return d.Label != "", nil
 }
 
-func (t *Traffic) keep(request *simulate.Request) classifier.Input {
+func copyInput(request *simulate.Request) classifier.Input {
 	text := strings.Clone(request.LastUserMessage().Text())
 	input := classifier.NewInput(text, request.PromptArgs, len(request.Messages))
-	t.bytes += len(text)
 	for i, arg := range input.Args {
 		input.Args[i] = classifier.Arg{Name: strings.Clone(arg.Name), Text: strings.Clone(arg.Text)}
-		t.bytes += len(arg.Text)
 	}
 	return input
 }
@@ -142,7 +129,7 @@ func (t *Traffic) costs(d *runfile.Decision) []float64 {
 // check says why there is nothing to learn from, if that is so.
 func (t *Traffic) check() error {
 	switch {
-	case len(t.Examples) > 0:
+	case t.sample.offered > 0:
 		return nil
 	case t.untaught == 0:
 		return errors.New(t.cutNote())
@@ -163,6 +150,10 @@ func (t *Traffic) cutNote() string {
 
 // notes says what was left out, and what the costs rest on.
 func (t *Traffic) notes(priced bool) (notes []string) {
+	if kept := len(t.sample.examples); kept < t.sample.offered {
+		notes = append(notes, fmt.Sprintf("To stay under 1 GB of memory, learn took a random %d of the %d requests.",
+			kept, t.sample.offered))
+	}
 	if t.cut > 0 {
 		notes = append(notes, t.cutNote())
 	}

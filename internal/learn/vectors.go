@@ -43,7 +43,7 @@ func newVocabulary(rows []*row) *vocabulary {
 			}
 			inGroup = inGroup[:0]
 		}
-		scanner.Scan(r.Input, func(group classifier.Group) {
+		scanner.Scan(r.public, func(group classifier.Group) {
 			for _, key := range group.Keys {
 				if counted[key/64]&(1<<(key%64)) != 0 || spread[key] == math.MaxUint16 {
 					continue
