@@ -54,6 +54,26 @@ func TestLearnPaysOnlyTheJudgeAndOnlyOnce(t *testing.T) {
 	}
 }
 
+func TestLearnImitatesAJudgeFromItsJobsLog(t *testing.T) {
+	job := testenv.Data(t, "engine/jobs/pr1042/judge-standard")
+	logs, _ := filepath.Glob(filepath.Join(job, "*.log"))
+	for _, strategy := range []string{learn.Classifier, learn.Rules} {
+		out := t.TempDir()
+		args := []string{"learn", "--strategy", strategy, "--format", "json", "--out", out, filepath.Join(job, "plan.json")}
+		var report learn.Report
+		if err := json.Unmarshal([]byte(succeed(t, append(args, logs...)...)), &report); err != nil {
+			t.Fatal(err)
+		}
+		// The log has 38 requests, and cuts the text of 6. Of the others, 15 went to pro and 4 to coder.
+		always := report.Baselines.Always
+		if report.TrainedOn != 32 || always["pro"] != 15.0/32 || always["coder"] != 4.0/32 ||
+			!strings.Contains(fmt.Sprint(report.Notes), "lacks part of their text: 6") {
+			t.Errorf("%s: got %+v", strategy, report)
+		}
+		succeed(t, "test", out)
+	}
+}
+
 func TestLearnFromScoresFitsItsSchema(t *testing.T) {
 	dir := exampleFolder(t)
 	report := learnt(t, dir, "@fixtures/helpdesk-judge.yaml @fixtures/tickets.csv --prices @fixtures/prices.json "+

@@ -5,6 +5,7 @@ import (
 
 	"routerctl/internal/check"
 	"routerctl/internal/diff"
+	"routerctl/internal/workspace"
 	"routerctl/plan"
 	"routerctl/validate"
 )
@@ -62,7 +63,12 @@ func (s *Session) checkChange(old, new *plan.Job) (before, after diff.Validity, 
 		check.Profiles(s.conf, new, s.settings),
 	)
 	options := s.toDeploy(executorClasses(old))
-	newResult, err := s.check(new, slices.Compact(profiles), options)
+	// A model that is missing or swapped breaks the job, although the plan's text is the same.
+	withModels := options
+	if !slices.ContainsFunc(new.Files, isApartFromItsModels) {
+		withModels.ReadBeside = s.files.Beside
+	}
+	newResult, err := s.check(new, slices.Compact(profiles), withModels)
 	if err != nil {
 		return before, after, err
 	}
@@ -74,6 +80,11 @@ func (s *Session) checkChange(old, new *plan.Job) (before, after diff.Validity, 
 	profiles = append([]plan.Profile{newResult.Options.Profile}, check.Profiles(s.conf, old, s.settings)...)
 	oldResult := checker.Job(old, slices.Compact(profiles))
 	return validity(oldResult), validity(newResult), nil
+}
+
+// isApartFromItsModels is true of what was piped in, or extracted from a jar.
+func isApartFromItsModels(file *plan.File) bool {
+	return file.Name == workspace.StdinName || file.Shape == plan.AgentPlan
 }
 
 func validity(result check.Result) diff.Validity {
