@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -17,7 +18,7 @@ type blockCutter struct {
 	err         error
 }
 
-// chooseBlocks takes plain text that is a dialogue or a console consumer's output, and reports whether it is.
+// chooseBlocks takes plain text that is a dialogue or a console consumer's output, and reports if it is.
 func (b *fileBatcher) chooseBlocks(newline byte) bool {
 	c := &blockCutter{lines: rowCutter{source: b.source, dialect: dialect{newline: newline, width: 1}}}
 	top := topLines(b.source.text, newline)
@@ -26,6 +27,8 @@ func (b *fileBatcher) chooseBlocks(newline byte) bool {
 		c.opens, b.file.decode = isConsoleMessage, decodeConsoleMessage
 	case b.file.options.RoleField != noRoles && isDialogue(top):
 		c.opens, b.file.decode = isUsersLine, decodeSpokenLines
+	case b.file.options.RoleField != noRoles && isTemplate(top):
+		c.opens, b.file.decode = opensTemplateTurn, decodeTemplateTurn
 	default:
 		return false
 	}
@@ -135,7 +138,13 @@ func spokenLine(line string) (role simulate.Role, said string) {
 		return "", ""
 	}
 	name := strings.TrimRight(line[:colon], "*")
-	if role = speakerRole(name); role == simulate.Tool || strings.EqualFold(name, "model") {
+	role = turnRole(strings.TrimSuffix(name, " said"))
+	switch {
+	case name == "Q", name == "You", name == "You said":
+		role = simulate.User
+	case name == "A":
+		role = simulate.Assistant
+	case role == simulate.Tool, strings.EqualFold(name, "model"):
 		return "", ""
 	}
 	return role, strings.TrimPrefix(line[colon+1:], "**")
@@ -182,6 +191,35 @@ func decodeSpokenLines(d *decoder, p piece) error {
 			d.addText(turn.role, said)
 		}
 	}
+	d.conversation(dialogue{})
+	return nil
+}
+
+// templateRole returns the role of the chat template's token that a line starts with, or "".
+func templateRole(line string) simulate.Role {
+	if !strings.HasPrefix(line, "<") {
+		return ""
+	}
+	line = trimTokens(line)
+	for _, marks := range allTurnMarks {
+		rest, opens := strings.CutPrefix(line, marks.before)
+		if _, role := marks.speaker(rest); opens && role != "" {
+			return role
+		}
+	}
+	return ""
+}
+
+func opensTemplateTurn(line string) bool { return templateRole(line) == simulate.User }
+
+// isTemplate reports whether lines are a chat template's, with the turns on lines of their own.
+func isTemplate(lines []string) bool {
+	answers := func(line string) bool { return templateRole(line) == simulate.Assistant }
+	return slices.ContainsFunc(lines, answers) && templateRole(lines[0]) != ""
+}
+
+func decodeTemplateTurn(d *decoder, p piece) error {
+	d.addMarkedTurns(p.text)
 	d.conversation(dialogue{})
 	return nil
 }

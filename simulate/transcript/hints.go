@@ -166,6 +166,9 @@ func guessesInObject(object value, path string, depth int, alone bool) []guess {
 		if len(found) == 1 && member.Name() != "" && hasContext {
 			found[0].text += "+" + prefix + contextName
 		}
+		if len(found) == 1 && strings.Contains(plainName(key), "history") && asksBesideHistory(object) {
+			found[0].score = scoreText
+		}
 		guesses = append(guesses, found...)
 	}
 	if alone && alike > 0 && alike >= members-2 && last.Get("0").Name() == "" {
@@ -176,6 +179,11 @@ func guessesInObject(object value, path string, depth int, alone bool) []guess {
 		return append(recordGuesses(last, cmp.Or(path, wholeDocument), depth, true), guesses...)
 	}
 	return guesses
+}
+
+// asksBesideHistory reports whether a record has a prompt of its own, to which a history only leads up.
+func asksBesideHistory(record value) bool {
+	return record.First("message", "query", "question", "input", "prompt").Name() != ""
 }
 
 func guessesInList(list value, path string, depth int, alone bool) []guess {
@@ -310,7 +318,7 @@ func (e *unreadShape) Error() string { return e.cause + "; " + e.advice }
 
 // withWayOut gives a refusal the flags that were found to work, in place of any general advice.
 func withWayOut(err error, flags string) error {
-	if flags == "" {
+	if _, advised := errors.AsType[*unclearSpeakers](err); flags == "" || advised {
 		return err
 	}
 	if unread, ok := errors.AsType[*unreadShape](err); ok {

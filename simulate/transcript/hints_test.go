@@ -45,6 +45,7 @@ func TestFollowingAHintReadsTheFile(t *testing.T) {
 		"a known format's own input":  lines(`{"input":{"question":"ASK"}}`, `{"input":{"question":"b"}}`),
 		"a browser's archive":         `{"log":{"entries":[{"request":{"postData":{"text":"{\"messages\":[{\"role\":\"user\",\"content\":\"ASK\"}]}"}}}]}}`,
 		"pairs":                       `[["ASK","x"],["b","y"]]`,
+		"a message after a history":   `{"message":"ASK","chat_history":[{"role":"user","content":"b"}]}`,
 		"rows under a key":            `{"columns":["id","said"],"data":[[1,"ASK"],[2,"b"]]}`,
 		"the largest split":           `{"val":[["Where is my bill?","x"]],"train":[["ASK","x"],["b","x"],["c","x"],["d","x"],["e","x"]]}`,
 		"a column by row number":      `{"prompt":{"0":"ASK","1":"b"},"label":{"0":"x","1":"y"}}`,

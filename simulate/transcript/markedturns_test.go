@@ -50,6 +50,10 @@ func TestPlainTextThatIsNotAPromptALine(t *testing.T) {
 			want("user:a\n\nmore => assistant:b\nand so", "user:c")},
 		{"a help desk's", "Chat 7\n[10:01 AM] Agent: hello\n[10:02 AM] Customer: a\n[10:03 AM] Agent: b\n", options{},
 			want("skipped: no user message", "user:a => assistant:b")},
+		{"questions", "Q: a\nA: b\n", options{}, want("user:a => assistant:b")},
+		{"a copied page", "You said:\na\nChatGPT said:\nb\n", options{}, want("user:a => assistant:b")},
+		{"a template", "<|im_start|>user\na<|im_end|>\n<|im_start|>assistant\nb<|im_end|>\n", options{},
+			want("user:a => assistant:b")},
 		{"one side only", "User: a\nb\n", options{}, want("user:User: a", "user:b")},
 		{"as lines all the same", "User: a\nAI: b\n", options{Format: "text"}, want("user:User: a", "user:AI: b")},
 		{"Kafka's values", kafka, options{}, want("user:a\nmore", "user:b")},
@@ -63,6 +67,13 @@ func TestWhatStandsBesideAPrompt(t *testing.T) {
 	answered := want("user:a => assistant:b")
 	runRows(t, []row{
 		{"a flag", "chat_id,is_from_agent,text\n1,false,a\n1,true,b\n", options{}, answered},
+		{"a bot by its name", "sender,message\nAnn,a\nSupport Bot,b\n", options{}, answered},
+		{"what is sent", "session_id,type,text\n1,question,a\n1,answer,b\n", options{}, answered},
+		{"kinds of prompt", "type,text\nquestion,a\nrequest,b\ncomplaint,c\n", options{},
+			want("user:a", "user:b", "user:c")},
+		{"a help desk's sides", "ticket_id,user_type,text\n1,end-user,a\n1,agent,b\n", options{}, answered},
+		{"other events", lines(`{"event":"user","text":"a"}`, `{"event":"action"}`, `{"event":"bot","text":"b"}`),
+			options{}, append(want("skipped: a record that is no message"), answered...)},
 		{"a flag that is a label", "text,is_ai\na,0\nb,1\n", options{}, want("user:a", "user:b")},
 		{"Discord", `{"messages":[{"content":"a","author":{"name":"x","isBot":false}},` +
 			`{"content":"b","author":{"name":"y","isBot":true}}]}`, options{}, answered},
@@ -73,4 +84,17 @@ func TestWhatStandsBesideAPrompt(t *testing.T) {
 		{"a system's name", `{"system":"crm","prompt":"a"}`, options{}, want("user:a")},
 		{"a counted total", "n,prompt\n1,a\n,Total (1 rows)\n", options{}, want("user:a", "skipped: a row of totals")},
 	})
+}
+
+func TestADoubtfulTableSaysSo(t *testing.T) {
+	for text, caveat := range map[string]string{
+		"text,question\na,b\n":                "…--text question+text.",
+		"conversation_id,message\n1,a\n1,b\n": "Rows share a…",
+		"conversation_id,prompt\n1,a\n1,b\n":  "",
+	} {
+		if got := readText(t, options{}, text)[0].Caveat; !matches(got, caveat) {
+			t.Errorf("%q has the caveat %q", text, got)
+		}
+	}
+	expect(t, readText(t, options{TextField: "question+text"}, "text,question\na,b\n"), "user:b\na")
 }

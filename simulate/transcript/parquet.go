@@ -98,9 +98,11 @@ func (b *fileBatcher) chooseParquet() error {
 	if options.Format != "" {
 		known = formatNamed(options.Format)
 	}
+	doubt := ""
 	if options.TextField == "" && options.RecordsField == "" && known.name == "" && !hasAny(shape, "prompt") {
 		if columns, _ := promptColumns(header, ""); len(columns) == 1 {
 			options.TextField = header[columns[0]]
+			doubt = passageDoubt(header, options.TextField)
 			if shape.Get(contextName).Kind() == jsonscan.String && takesContext(options.TextField, &options) {
 				options.TextField += "+" + contextName
 			}
@@ -121,7 +123,9 @@ func (b *fileBatcher) chooseParquet() error {
 		b.chooseFlink(&jsonCutter{source: b.source}, nil)
 		return nil
 	}
-	return b.chooseJSON()
+	err = b.chooseJSON()
+	b.file.addCaveat(doubt)
+	return err
 }
 
 // datasetKeys are the plain names of what the readers of data sets take from a

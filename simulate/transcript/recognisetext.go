@@ -194,6 +194,13 @@ func (b *fileBatcher) readTable(t *table, sample []value) error {
 	if langfuse {
 		b.file.format = "langfuse"
 		b.file.decode, b.file.calls = t.decodeLangfuse, true
+		return nil
+	}
+	if len(sample) > 0 && options.RoleField == "" {
+		b.file.addCaveat(speakerDoubt(sample, t.header[t.prompt]))
+	}
+	if options.TextField == "" {
+		b.file.addCaveat(passageDoubt(t.header, t.header[t.prompt]))
 	}
 	return nil
 }

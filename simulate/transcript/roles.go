@@ -54,7 +54,7 @@ func countRoles(sample []value, field string) (count roleCount) {
 		const longest = 100
 		role := simulate.Role("")
 		if len(speaker) <= longest {
-			role = speakerRole(speaker)
+			role = turnRole(speaker)
 		}
 		switch {
 		case role == simulate.User:
@@ -124,7 +124,7 @@ func isAssistant(name string) bool { return roleOf(name) == simulate.Assistant }
 
 func firstWithRole(speakers []string, role simulate.Role) string {
 	for _, name := range speakers {
-		if speakerRole(name) == role {
+		if turnRole(name) == role {
 			return name
 		}
 	}

@@ -50,7 +50,21 @@ func speakerRole(name string) simulate.Role {
 	case "agent", "support", "operator", "llm", "claude", "gemini", "copilot", "outbound", "outgoing":
 		return simulate.Assistant
 	}
+	if strings.HasSuffix(name, "Bot") || strings.HasSuffix(name, " bot") || strings.HasSuffix(name, "[bot]") {
+		return simulate.Assistant
+	}
 	return ""
+}
+
+// turnRole also knows the sides by what they send.
+func turnRole(name string) simulate.Role {
+	switch plainName(name) {
+	case "question", "request":
+		return simulate.User
+	case "answer", "response":
+		return simulate.Assistant
+	}
+	return speakerRole(name)
 }
 
 func (l *messageLayout) speakerOf(record value) string {
@@ -71,7 +85,7 @@ func (l *messageLayout) role(record value) simulate.Role {
 	case speaker == "":
 		return ""
 	}
-	return cmp.Or(speakerRole(speaker), l.strangers)
+	return cmp.Or(turnRole(speaker), l.strangers)
 }
 
 func (l *messageLayout) unknownSpeaker(record value) error {
@@ -96,7 +110,7 @@ func mayBeMessage(record value, options *Options) bool {
 	}
 	names := fieldNamesOf(record)
 	for _, name := range names {
-		if role := lookup(record, name).Name(); len(role) <= len("assistant") && roleOf(role) != "" || flaggedRole(name) != "" {
+		if role := lookup(record, name).Name(); len(role) <= len("assistant") && turnRole(role) != "" || flaggedRole(name) != "" {
 			return true
 		}
 	}
@@ -147,6 +161,8 @@ func learnMessages(sample []value, options *Options, together bool) (*messageLay
 		for _, label := range options.Fields {
 			delete(names, plainName(label))
 		}
+		// Events with no text are no messages, whatever they are called.
+		sample = slices.DeleteFunc(slices.Clone(sample), func(record value) bool { return !l.hasText(record) })
 		l.speaker = l.likeliestSpeaker(sample, names)
 	default:
 		l.speaker, l.user, _ = strings.Cut(options.RoleField, "=")
@@ -163,6 +179,8 @@ func learnMessages(sample []value, options *Options, together bool) (*messageLay
 	}
 	return nil, nil
 }
+
+func (l *messageLayout) hasText(record value) bool { return textField(record, l.text).Exists() }
 
 // runsOn reports whether records often have the id of the one before, which makes it their conversation's.
 func runsOn(sample []value, id string) bool {
