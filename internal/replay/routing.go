@@ -89,6 +89,9 @@ func (r *routing) shareWork(record *transcript.Record, input *sizes) {
 	}
 }
 
+const oldVerdictsScripted = "The old plan's verdicts were scripted by a fake, so the comparison " +
+	"is not with what the real model would choose; --live asks it."
+
 const takenFromCandidates = "The log's job has no router, so the requests that it sent " +
 	"straight to one of the candidates were routed."
 
@@ -141,7 +144,12 @@ func (r *routing) route(ctx context.Context, record *transcript.Record, request 
 	for i, lane := range r.lanes {
 		side := &into.sides[i]
 		if lane.against >= 0 {
-			side.compareWith(lane.planBaseline(r.lanes[lane.against], into.sides[lane.against].latest(), side.latest()))
+			old := into.sides[lane.against].latest()
+			side.compareWith(lane.planBaseline(r.lanes[lane.against], old, side.latest()))
+			// Where the new plan's verdicts are scripted too, the summary says so itself.
+			if old.Basis == simulate.BasisScripted && side.latest().Basis != simulate.BasisScripted {
+				into.tally.AddCaveat(oldVerdictsScripted, 1)
+			}
 		} else {
 			side.compareWith(lane.ownBaseline(input, target, side.latest()))
 		}
