@@ -135,20 +135,15 @@ func (p *PaidCalls) addChoice(recorded *simulate.Recording, prompt int) {
 	if strings.HasPrefix(event.Reason, "judge call failed") || event.Reason == nothingToDecideOn {
 		return
 	}
-	for _, keys := range chooserKeys {
-		chooser, asked := event.Metadata[keys[0]].(string)
-		if !asked {
-			continue
-		}
-		input, hasInput := number(event.Metadata[keys[1]])
-		output, hasOutput := number(event.Metadata[keys[2]])
-		tokens := runfile.Tokens{Basis: runfile.TokensRecorded, Input: int(input), Output: int(output)}
-		if !hasInput || !hasOutput {
-			tokens = p.tokens(0, prompt, nil, new(simulate.NewMessage(simulate.Assistant, event.SelectedModel)))
-		}
-		model := LoggedModel{Name: chooser, ID: recorded.JudgeProviderModel}
-		p.Calls = append(p.Calls, PaidCall{Model: model, Purpose: simulate.ForJudge, Tokens: tokens})
+	chooser, tokens, asked := loggedChoice(event)
+	if !asked {
+		return
 	}
+	if tokens.Basis == "" {
+		tokens = p.tokens(0, prompt, nil, new(simulate.NewMessage(simulate.Assistant, event.SelectedModel)))
+	}
+	model := LoggedModel{Name: chooser, ID: recorded.JudgeProviderModel}
+	p.Calls = append(p.Calls, PaidCall{Model: model, Purpose: simulate.ForJudge, Tokens: tokens})
 }
 
 // addDiscarded adds the answers that escalation rejected.

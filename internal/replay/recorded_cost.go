@@ -174,21 +174,34 @@ var chooserKeys = [][3]string{
 // nothingToDecideOn is the reason of a decision for which no call was made.
 const nothingToDecideOn = "request carries no text for the decision model"
 
-// choiceCost prices the call to the judge or decision model behind a logged decision.
-func (m *meter) choiceCost(event *simulate.Event, d *runfile.Decision) runfile.Dollars {
+// loggedChoice returns the judge or decision model that a routing event names, if any,
+// and its tokens, which have no Basis unless both counts are logged.
+func loggedChoice(event *simulate.Event) (chooser string, tokens runfile.Tokens, asked bool) {
 	for _, keys := range chooserKeys {
-		chooser, asked := event.Metadata[keys[0]].(string)
+		if chooser, asked = event.Metadata[keys[0]].(string); !asked {
+			continue
+		}
 		input, hasInput := number(event.Metadata[keys[1]])
 		output, hasOutput := number(event.Metadata[keys[2]])
-		switch {
-		case !asked:
-		case hasInput && hasOutput:
-			return costOf(m.rate(chooser), runfile.Tokens{Input: int(input), Output: int(output)})
-		case d.Basis == simulate.BasisRecorded:
-			return loggedCost(d, simulate.ForJudge).Plus(loggedCost(d, simulate.ForDecision))
-		case event.Reason != nothingToDecideOn:
-			return runfile.Dollars{}
+		if hasInput && hasOutput {
+			tokens = runfile.Tokens{Basis: runfile.TokensRecorded, Input: int(input), Output: int(output)}
 		}
+		break
+	}
+	return chooser, tokens, asked
+}
+
+// choiceCost prices the call to the judge or decision model behind a logged decision.
+func (m *meter) choiceCost(event *simulate.Event, d *runfile.Decision) runfile.Dollars {
+	chooser, tokens, asked := loggedChoice(event)
+	switch {
+	case !asked:
+	case tokens.Basis != "":
+		return costOf(m.rate(chooser), tokens)
+	case d.Basis == simulate.BasisRecorded:
+		return loggedCost(d, simulate.ForJudge).Plus(loggedCost(d, simulate.ForDecision))
+	case event.Reason != nothingToDecideOn:
+		return runfile.Dollars{}
 	}
 	return runfile.USD(0)
 }
