@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -81,11 +80,10 @@ func benchValidate(routerctl, dir string) error {
 	}{{1, 21, 15 * time.Millisecond}, {len(plans), 7, 300 * time.Millisecond}} {
 		var ours, theirs []time.Duration
 		for range size.runs {
-			spent, output, err := cpuTime(routerctl, append([]string{"validate"}, plans[:size.files]...)...)
+			// With --strict, a plan that is not sound fails the benchmark.
+			spent, _, err := cpuTime(routerctl, append([]string{"validate", "--strict"}, plans[:size.files]...)...)
 			if err != nil {
 				return err
-			} else if !bytes.HasPrefix(output, []byte("no problems")) {
-				return fmt.Errorf("the plans are not sound: %.500s", output)
 			}
 			ours = append(ours, spent)
 			if spent, _, err = cpuTime(actionlint, append([]string{"-shellcheck=", "-pyflakes="}, workflows[:size.files]...)...); err != nil {
