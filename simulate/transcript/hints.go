@@ -118,6 +118,8 @@ func guessesIn(v value, path string, depth int, alone bool) []guess {
 		return guessesInObject(inner, path, depth, alone)
 	case path == "" && first.Kind() == jsonscan.String:
 		return guessesInRow(inner)
+	case isPair(first) && path != "":
+		return []guess{{text: path, score: scoreChat}}
 	case first.Kind() == jsonscan.Array && path != "":
 		return guessesInRows(inner, path, depth, alone)
 	case first.Kind() == jsonscan.Object && path != "":

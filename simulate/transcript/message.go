@@ -70,6 +70,9 @@ func (d *decoder) message(item value) error {
 			extra = member
 		}
 	}
+	if isPair(item) {
+		speaker, content = item.At(0), item.At(1)
+	}
 	speaker = speaker.Or(author).Or(speaker)
 	role := roleOf(speaker.Name())
 	if speaker.Kind() == jsonscan.Object {
@@ -256,9 +259,14 @@ func (d *decoder) anyMessages(v value, role simulate.Role) error {
 	return fmt.Errorf("expected text or messages, but found %s", shape(v))
 }
 
+// isPair reports whether a value is a role and its content, as LangChain's tuples are in JSON.
+func isPair(v value) bool {
+	return v.Kind() == jsonscan.Array && v.At(1).Exists() && !v.At(2).Exists() && roleOf(v.At(0).Name()) != ""
+}
+
 func isMessage(v value) bool {
 	if v.Kind() != jsonscan.Object {
-		return false
+		return isPair(v)
 	}
 	kind := v.Get("type").Name()
 	speaker := v.First("role", "from", "sender", "author", "speaker")

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"routerctl/simulate/transcript"
 )
 
 func messageRows() []row {
@@ -89,6 +91,19 @@ func messageRows() []row {
 }
 
 func TestRecordsOfOneMessage(t *testing.T) { runRows(t, messageRows()) }
+
+func TestPairsOfRoleAndText(t *testing.T) {
+	const pairs = `[["human","a"],["ai","b"],["user","c"]]`
+	both := want("user:a => assistant:b", "user:a | assistant:b | user:c")
+	runRows(t, []row{
+		{"as messages", `{"messages":` + pairs + `}`, transcript.Options{}, both},
+		{"in a named field", `{"said":` + pairs + `}`, transcript.Options{TextField: "said"}, both},
+	})
+	// Any other hint would route the assistant's words.
+	if got := fmt.Sprint(readText(t, transcript.Options{}, `{"said":`+pairs+`}`)); !strings.Contains(got, "try --text said") {
+		t.Errorf("got %s, want the hint --text said", got)
+	}
+}
 
 func TestARequestHasItsMessagesIDAndTime(t *testing.T) {
 	text := "id,Session ID,role,text,Created At,n\nm1,s,user,a,2026-01-02T03:04:05Z,1\nm2,s,ai,b,,\nm3,s,user,c,1767323100,2\n"
