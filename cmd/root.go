@@ -79,6 +79,9 @@ func Main() int {
 
 // run runs a command line. Every command ends here.
 func (a *app) run(ctx context.Context, args []string) int {
+	notices := &noticeWriter{out: a.stderr.Writer}
+	defer notices.end()
+	a.stderr.Writer = notices
 	a.progress.Terminal = a.stderr
 	a.answer.Writer = a.stdout.Writer
 	a.stdout.Writer = &a.answer

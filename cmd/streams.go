@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"sync"
 	"syscall"
 
 	"golang.org/x/term"
@@ -37,6 +38,25 @@ func (w *answerWriter) Write(data []byte) (int, error) {
 		return 0, w.fault
 	}
 	return len(data), nil
+}
+
+// noticeWriter is standard error, which a command shares with the goroutines
+// that it starts. What one of them writes after the command has ended is dropped.
+type noticeWriter struct {
+	mutex sync.Mutex
+	out   io.Writer
+}
+
+func (w *noticeWriter) Write(data []byte) (int, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.out.Write(data)
+}
+
+func (w *noticeWriter) end() {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.out = io.Discard
 }
 
 func isClosedPipe(err error) bool {
