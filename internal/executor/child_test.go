@@ -85,6 +85,8 @@ func helperSet(t testing.TB, entry config.Executor, options Options) *Set {
 	if entry.Command == nil {
 		entry.Command = []string{os.Args[0], "speak"}
 	}
+	// Under go test -cover, a copy of the test binary that lacks this prints a warning as it ends.
+	options.Env = append(options.Env, "GOCOVERDIR")
 	options.Config, options.Exec = &config.Config{Executors: map[string]config.Executor{"my.Router": entry}}, true
 	return open(t, executortest.CustomRouter(t, "my.Router", "{}", "lite", "pro"), options)
 }
